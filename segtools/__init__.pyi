@@ -1,0 +1,2 @@
+from .metrics import dice as dice
+from .metrics import iou as iou

@@ -1,0 +1,51 @@
+"""Arrays to 8-bit pictures and PNG bytes, with no plotting library."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from segtools.inputs import value_range
+
+# Okabe and Ito's palette, which survives color blindness. Label k takes color k − 1.
+PALETTE = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#ffffff")
+PALETTE_RGB = np.array([list(bytes.fromhex(color[1:])) for color in PALETTE], np.uint8)
+
+
+def to_8_bit(image: np.ndarray) -> np.ndarray:
+    """A checked image as the screen shows it. Gray that is not 8-bit is stretched to be seen."""
+    if image.dtype == np.uint8:
+        return image
+    black, white = value_range(image)
+    if image.ndim == 2:
+        # Percentiles, since radar and hot pixels have tails that would leave the rest black.
+        low, high = np.percentile(thumbnail(image, 512), [0.5, 99.5])
+        black, white = (low, high) if high > low else (black, white)
+    return np.clip(np.rint((image - black) * (255 / (white - black))), 0, 255).astype(np.uint8)
+
+
+def thumbnail(array: np.ndarray, side: int) -> np.ndarray:
+    """Every n-th pixel, so that the longer side is at most `side`."""
+    step = -(-max(array.shape[:2]) // side)
+    return array[::step, ::step]
+
+
+def overlay(image: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """An RGB picture of `image` with each positive label tinted and outlined. True is label 2."""
+    labels = labels * np.uint8(2) if labels.dtype == bool else labels
+    shown = np.atleast_3d(to_8_bit(image))
+    outline = np.zeros(labels.shape, bool)
+    outline[1:] = labels[1:] != labels[:-1]
+    outline[:, 1:] |= labels[:, 1:] != labels[:, :-1]
+    outline[:-1] |= outline[1:]
+    outline[:, :-1] |= outline[:, 1:]
+    opacity = (np.where(outline, 1, 0.3) * (labels > 0))[..., None]
+    tint = PALETTE_RGB[(labels.astype(np.int64) - 1) % len(PALETTE)]
+    return np.rint(shown * (1 - opacity) + tint * opacity).astype(np.uint8)
+
+
+def png_bytes(pixels: np.ndarray, effort: int = 6) -> bytes:
+    """Encode 8-bit gray, RGB or RGBA pixels. `effort` trades time (0) for size (9)."""
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "PNG", compress_level=effort)
+    return buffer.getvalue()

@@ -1,0 +1,31 @@
+"""A progress bar that appears only in a notebook, and only once a call turns out to be slow."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+PATIENCE_SECONDS = 1.0
+
+
+@contextmanager
+def progress(description: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """Yield a function to call after each step. `total` is the number of steps, if known."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    done, bar = 0, None
+
+    def advance() -> None:
+        nonlocal done, bar
+        done += 1
+        if bar is not None:
+            bar.update()
+        elif time.monotonic() > deadline and "ipykernel" in sys.modules:
+            from tqdm import tqdm
+
+            bar = tqdm(desc=description, total=total, initial=done, leave=False, file=sys.stdout)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()

@@ -1,0 +1,48 @@
+"""Spread kernels over the cores with ordinary threads."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numba
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+# Follows the CPU affinity and NUMBA_NUM_THREADS. Past eight, memory is the bottleneck.
+CORES: int = min(numba.config.NUMBA_NUM_THREADS, 8)
+
+
+@functools.cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """One pool per process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(CORES - 1, thread_name_prefix="segtools")
+
+
+def in_parallel(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """`[function(item) for item in items]`, on all cores.
+
+    The pool works from the front while the caller works from the back, so a nested call or a
+    busy pool never blocks, and an interrupt waits for no more than the items in hand.
+    """
+    work = list(items)
+    if CORES == 1 or len(work) < 2:
+        return [function(item) for item in work]
+    futures = [_pool(os.getpid()).submit(function, item) for item in work[:-1]]
+    try:
+        answers = [function(work[-1])]
+        for item, future in zip(work[-2::-1], futures[::-1], strict=True):
+            answers.append(function(item) if future.cancel() else future.result())
+    finally:
+        for future in futures:
+            future.cancel()
+    return answers[::-1]
+
+
+def row_bands(shape: tuple[int, ...], pixels: int = 1 << 18) -> list[slice]:
+    """Cut an image into bands of whole rows, each of at most about `pixels` pixels."""
+    rows, columns = shape[:2]
+    count = min(rows, -(-rows * columns // pixels))
+    return [slice(rows * band // count, rows * (band + 1) // count) for band in range(count)]
