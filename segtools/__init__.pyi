@@ -1,2 +1,12 @@
+from .color.coordinates import chromaticity as chromaticity
+from .color.gaussian import GaussianModel as GaussianModel
+from .color.gaussian import fit_gaussian as fit_gaussian
+from .color.gaussian import gaussian_likelihood as gaussian_likelihood
+from .color.histogram import HistogramModel as HistogramModel
+from .color.histogram import back_project as back_project
+from .color.histogram import fit_histogram as fit_histogram
+from .files import load_image as load_image
+from .files import save_cutout as save_cutout
+from .files import save_mask as save_mask
 from .metrics import dice as dice
 from .metrics import iou as iou

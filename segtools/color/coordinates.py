@@ -1,0 +1,82 @@
+"""Chromaticity: a color apart from its brightness."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.compiled import kernel
+from segtools.inputs import as_color, as_mask
+from segtools.threads import in_parallel, row_bands
+
+BAND_PIXELS = 160_000  # few enough for a band and its temporaries to stay in the cache
+ALL_BLACK = "The ROI is all black, and black has no chromaticity. Draw it on a lit part."
+
+
+def chromaticity(image: ArrayLike) -> np.ndarray:
+    """Normalized chromaticity coordinates, r = R / I and g = G / I with I = R + G + B.
+
+    Returns
+    -------
+    ndarray
+        float64 `(H, W, 2)` holding r and g. Black has no chromaticity, and gets NaN.
+    """
+    photo = as_color(image)
+    coordinates = np.empty((*photo.shape[:2], 2))
+    fill_by_band(coordinates, photo, lambda pixels, out: _write_coordinates(pixels, 1.0, out))
+    return coordinates
+
+
+@kernel(inline="always")
+def chromaticity_at(pixels: np.ndarray, index: int, scale: Any) -> tuple[Any, Any, bool]:
+    """scale · r, scale · g, and whether the pixel is lit, from a flat run of R, G, B values.
+
+    The arithmetic has the precision of `scale`. Negative values, which noise and resampling
+    leave in float images, count as no light.
+    """
+    zero = type(scale)(0)
+    red = max(type(scale)(pixels[3 * index]), zero)
+    green = max(type(scale)(pixels[3 * index + 1]), zero)
+    blue = max(type(scale)(pixels[3 * index + 2]), zero)
+    intensity = red + green + blue
+    factor = scale / intensity if intensity > 0 else zero
+    return red * factor, green * factor, intensity > 0
+
+
+@kernel()
+def _write_coordinates(pixels: np.ndarray, scale: float, out: np.ndarray) -> None:
+    for index in range(len(pixels) // 3):
+        r, g, lit = chromaticity_at(pixels, index, scale)
+        out[2 * index] = r if lit else np.nan
+        out[2 * index + 1] = g if lit else np.nan
+
+
+def precision_for(photo: np.ndarray) -> type[np.floating[Any]]:
+    """float32 resolves every 8-bit chromaticity, and doubles the pixels per vector instruction."""
+    return np.float32 if photo.dtype == np.uint8 else np.float64
+
+
+def flat(band: np.ndarray) -> np.ndarray:
+    """A band as one read-only run, so that each kernel is compiled once per pixel type."""
+    run = band.ravel().view()
+    run.flags.writeable = False
+    return run
+
+
+def fill_by_band(
+    out: np.ndarray, photo: np.ndarray, fill: Callable[[np.ndarray, np.ndarray], None]
+) -> None:
+    """Call `fill(pixels, out)` on flat bands of the two arrays, on all cores."""
+    bands = row_bands(photo.shape, BAND_PIXELS)
+    in_parallel(lambda rows: fill(flat(photo[rows]), out[rows].reshape(-1)), bands)
+
+
+def roi_bands(photo: np.ndarray, roi: ArrayLike) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The photo and the ROI in matching bands, over just the rows that the ROI spans."""
+    mask = as_mask(roi, photo.shape, "ROI")
+    (rows,) = mask.any(axis=1).nonzero()
+    if len(rows) == 0:
+        raise ValueError("The ROI is empty. Draw a region on the color that you want to find.")
+    photo, mask = (array[rows[0] : rows[-1] + 1] for array in (photo, mask))
+    return [(photo[band], mask[band]) for band in row_bands(mask.shape, BAND_PIXELS)]

@@ -1,0 +1,6 @@
+"""Reading photos and writing results."""
+
+from segtools.files.reading import load_image
+from segtools.files.writing import cutout_png, mask_png, save_cutout, save_mask
+
+__all__ = ["cutout_png", "load_image", "mask_png", "save_cutout", "save_mask"]

@@ -1,0 +1,49 @@
+"""Masks and cut-outs as PNG files."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.inputs import as_image, as_labels, as_mask
+from segtools.pictures import png_bytes, to_8_bit
+
+
+def save_mask(path: str | PathLike[str], mask: ArrayLike) -> None:
+    """Write a gray PNG: a Boolean mask as 0 and 255, or whole-number labels as they are."""
+    _png_path(path).write_bytes(mask_png(mask))
+
+
+def save_cutout(path: str | PathLike[str], image: ArrayLike, mask: ArrayLike) -> None:
+    """Write an 8-bit PNG of `image` that is transparent outside the Boolean `mask`."""
+    _png_path(path).write_bytes(cutout_png(image, mask))
+
+
+def mask_png(mask: ArrayLike) -> bytes:
+    """The bytes that `save_mask` writes."""
+    if np.asarray(mask).dtype == bool:
+        return png_bytes(as_mask(mask, None) * np.uint8(255), effort=3)
+    labels = as_labels(mask, None, "mask")
+    if labels.min() < 0 or labels.max() > 65535:
+        raise ValueError("A PNG holds labels from 0 to 65535 only. Renumber the others first.")
+    return png_bytes(labels.astype(np.uint8 if labels.max() <= 255 else np.uint16), effort=3)
+
+
+def cutout_png(image: ArrayLike, mask: ArrayLike) -> bytes:
+    """The bytes that `save_cutout` writes."""
+    photo = as_image(image)
+    pixels = np.dstack([to_8_bit(photo), np.full(photo.shape[:2], 255, np.uint8)])
+    # Blank the colors too, or the file would still hold what was cut away.
+    pixels *= as_mask(mask, photo.shape)[..., None]
+    return png_bytes(pixels, effort=1)
+
+
+def _png_path(path: str | PathLike[str]) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise TypeError('The file name comes first, as in save_mask("mask.png", mask).')
+    if Path(path).suffix.lower() != ".png":
+        raise ValueError(
+            f"The file name must end in .png, which keeps every pixel exact, not {Path(path).name}."
+        )
+    return Path(path).expanduser()

@@ -1,0 +1,39 @@
+"""Large photos are explored at a working size, and results go back to full size."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+
+def working_shape(shape: tuple[int, ...], max_pixels: int) -> tuple[int, int]:
+    """The largest shape of the same proportions with at most `max_pixels` pixels."""
+    rows, columns = shape[:2]
+    scale = min(1.0, math.sqrt(max_pixels / (rows * columns)))
+    return _within(rows * scale, max_pixels), _within(columns * scale, max_pixels)
+
+
+def _within(length: float, limit: int) -> int:
+    return min(max(1, int(length)), limit)
+
+
+def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Average a checked image down to `shape`, keeping its type and units."""
+    if image.shape[:2] == shape:
+        return image
+    size, box = shape[::-1], Image.Resampling.BOX
+    if image.dtype == np.uint8:
+        return np.array(Image.fromarray(image).resize(size, box))
+    channels = np.moveaxis(np.atleast_3d(image), -1, 0)
+    small = np.dstack([Image.fromarray(c.astype(np.float32)).resize(size, box) for c in channels])
+    small = small if image.dtype.kind == "f" else np.rint(small)
+    return small.astype(image.dtype).reshape(shape + image.shape[2:])
+
+
+def resample_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Labels or a mask at another `shape`: each pixel takes the label under its center."""
+    rows, columns = (
+        (2 * np.arange(new) + 1) * old // (2 * new)
+        for new, old in zip(shape[:2], labels.shape, strict=True)
+    )
+    return labels.take(columns, axis=1).take(rows, axis=0)
