@@ -1,0 +1,78 @@
+"""A first guess at the regions, from the histograms of small blocks."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from segtools.snakes.levels import Levels, equal_shares
+from segtools.threads import row_bands
+
+BINS = 8
+
+
+def automatic_start(levels: Levels, regions: int = 2, area: float = 1.0) -> np.ndarray:
+    """A uint8 label image, from 0 to `regions` − 1, that groups blocks with like histograms.
+
+    `area` is the noise's correlation area. An image with too little variety leaves labels unused.
+    """
+    side = max(round(4 * area**0.25), round(math.sqrt(levels.index.size) / 32))
+    counts = block_histograms(levels, side)
+    points = _features(counts)
+    groups = _cluster(points.reshape(-1, points.shape[2]), regions).reshape(counts.shape[:2])
+    return enlarge(groups, side, levels.index.shape)
+
+
+def block_histograms(levels: Levels, side: int, bins: int = BINS) -> np.ndarray:
+    """`(rows, columns, bins)` counts in blocks of `side` pixels, over equally full bins."""
+    bounds = equal_shares(levels.counts, bins)
+    bins = len(bounds) - 1
+    bin_of_level = np.repeat(np.arange(bins), np.diff(bounds))
+    height, width = levels.index.shape
+    rows, columns = -(-height // side), -(-width // side)
+    counts = np.zeros(rows * columns * bins)
+    for band in row_bands((height, width)):
+        cells = bin_of_level[levels.index[band]]
+        cells += np.arange(width) // side * bins
+        cells += np.arange(band.start, band.stop)[:, None] // side * (columns * bins)
+        counts += np.bincount(cells.ravel(), minlength=len(counts))
+    return counts.reshape(rows, columns, bins)
+
+
+def enlarge(blocks: np.ndarray, side: int, shape: tuple[int, ...]) -> np.ndarray:
+    """One value per block of `side` pixels, to one value per pixel."""
+    return blocks.take(np.arange(shape[1]) // side, 1).take(np.arange(shape[0]) // side, 0)
+
+
+def _features(counts: np.ndarray) -> np.ndarray:
+    """Smoothed histograms, scaled so that every bin is equally noisy."""
+    smooth = ndimage.gaussian_filter(counts, (0.7, 0.7, 0))
+    overall = counts.sum(axis=(0, 1)) / counts.sum()
+    return smooth / smooth.sum(axis=2, keepdims=True) / np.sqrt(overall)
+
+
+def _cluster(points: np.ndarray, count: int) -> np.ndarray:
+    """Keep splitting the group that gains most by it, then polish with k-means."""
+    groups = np.zeros(len(points), np.uint8)
+    for new in range(1, count):
+        splits = [_split(points[groups == group]) for group in range(new)]
+        best = max(range(new), key=lambda group: splits[group][0])
+        groups[np.flatnonzero(groups == best)[splits[best][1]]] = new
+        for _ in range(10 if new > 1 else 0):
+            used = np.unique(groups)
+            centers = np.array([points[groups == group].mean(axis=0) for group in used])
+            groups = used[((centers**2).sum(axis=1) - 2 * points @ centers.T).argmin(axis=1)]
+    return groups
+
+
+def _split(points: np.ndarray) -> tuple[float, np.ndarray]:
+    """Otsu's split of the first principal component: the variance explained, and one side."""
+    if len(points) < 2:
+        return 0.0, np.zeros(len(points), bool)
+    centered = points - points.mean(axis=0)
+    axis = np.linalg.eigh(centered.T @ centered)[1][:, -1]
+    scores = centered @ axis
+    ordered = np.sort(scores)
+    below = np.arange(1, len(points))
+    explained = ordered.cumsum()[:-1] ** 2 * len(points) / (below * (len(points) - below))
+    return float(explained.max()), scores > ordered[explained.argmax()] + 1e-9

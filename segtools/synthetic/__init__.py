@@ -1,0 +1,1 @@
+"""Simulated images, whose true segmentation is known."""
