@@ -1,9 +1,15 @@
 """Features: one number per pixel, for the methods that need a gray image."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools.inputs import as_image
+from segtools.inputs import as_image, as_number
+from segtools.threads import in_parallel, row_bands
+
+LUMA = np.array([2125, 7154, 721])  # in ten-thousandths
+NO_HUE = -0.25
 
 
 def brightness(image: ArrayLike) -> np.ndarray:
@@ -11,4 +17,116 @@ def brightness(image: ArrayLike) -> np.ndarray:
     array = as_image(image)
     if array.ndim == 2:
         return array
-    return array @ np.array([0.2125, 0.7154, 0.0721], np.result_type(array.dtype, np.float32))
+    return array @ (LUMA / 10_000).astype(np.result_type(array.dtype, np.float32))
+
+
+def hue(image: ArrayLike, *, origin: float = 0.0) -> np.ndarray:
+    """HSV hue, in turns from 0 up to 1: red is 0, green 1/3 and blue 2/3.
+
+    Gray, black and white have no hue. They get `NO_HUE`, −0.25, which step laws treat as one
+    more color.
+
+    Hue is circular, so reds lie at both ends of the scale. Step laws do not mind. For a Gaussian
+    law, move the ends to a hue that the image lacks: the result counts from `origin`.
+    """
+    turn = as_number(origin, "origin")
+
+    def of_band(pixels: np.ndarray) -> np.ndarray:
+        red, green, blue = _channels(pixels)
+        high = np.maximum(np.maximum(red, green), blue)
+        chroma = high - np.minimum(np.minimum(red, green), blue)
+        sixths = np.where(green == high, blue - red + 2 * chroma, red - green + 4 * chroma)
+        sixths = np.where(red == high, green - blue + 6 * chroma * (green < blue), sixths)
+        turns = sixths / np.where(chroma > 0, 6 * chroma, 1) - turn
+        turns -= np.floor(turns)
+        return np.where(chroma > 0, turns * (turns < 1), NO_HUE)
+
+    return _by_bands(of_band, as_image(image))
+
+
+def saturation(image: ArrayLike) -> np.ndarray:
+    """HSV saturation, (max − min) / max over the channels: 0 for gray or black, 1 if pure."""
+
+    def of_band(pixels: np.ndarray) -> np.ndarray:
+        red, green, blue = _channels(np.maximum(pixels, 0))
+        high = np.maximum(np.maximum(red, green), blue)
+        return (high - np.minimum(np.minimum(red, green), blue)) / np.where(high > 0, high, 1)
+
+    return _by_bands(of_band, as_image(image))
+
+
+def gradient_energy(image: ArrayLike) -> np.ndarray:
+    """Roberts's gradient energy: the sum of the squares of the two diagonal differences.
+
+    It measures how rough a texture is, whatever its brightness, so smooth shading drops out.
+    Color gives the mean over the channels. The last row and column repeat their neighbors.
+    """
+
+    def of_band(pixels: np.ndarray) -> np.ndarray:
+        falling, rising = pixels[:-1, :-1] - pixels[1:, 1:], pixels[:-1, 1:] - pixels[1:, :-1]
+        energy = falling**2 + rising**2
+        return energy if energy.ndim == 2 else energy @ np.ones(3) / 3
+
+    return _by_squares(of_band, as_image(image), degree=2)
+
+
+def diagonal_difference(image: ArrayLike) -> np.ndarray:
+    """s(row, column) − s(row + 1, column + 1), which linear shading only shifts.
+
+    Color is reduced to its brightness. The last row and column repeat their neighbors.
+    """
+
+    def of_band(pixels: np.ndarray) -> np.ndarray:
+        difference = pixels[:-1, :-1] - pixels[1:, 1:]
+        return difference if difference.ndim == 2 else difference @ LUMA.astype(float) / 10_000
+
+    return _by_squares(of_band, as_image(image), degree=1)
+
+
+def _channels(pixels: np.ndarray) -> np.ndarray:
+    return np.moveaxis(pixels, 2, 0).copy() if pixels.ndim == 3 else np.stack([pixels] * 3)
+
+
+def _by_squares(
+    feature: Callable[[np.ndarray], np.ndarray], image: np.ndarray, degree: int
+) -> np.ndarray:
+    """Apply a feature of each 2 × 2 square of pixels."""
+    rows, columns = image.shape[:2]
+    if min(rows, columns) == 1:
+        image = image.repeat(1 + (rows == 1), 0).repeat(1 + (columns == 1), 1)
+    values = _by_bands(feature, image, degree, overlap=1)
+    values[-1] = values[-2]
+    values[:, -1] = values[:, -2]
+    return values[:rows, :columns]
+
+
+def _by_bands(
+    feature: Callable[[np.ndarray], np.ndarray],
+    image: np.ndarray,
+    degree: int = 0,
+    overlap: int = 0,
+) -> np.ndarray:
+    """Apply a feature that scales as the values' power `degree`, in bands that fit the cache.
+
+    8-bit values stored as fractions go back to whole numbers first. Otherwise rounding would
+    part values that are equal, and a segmentation by ranks would depend on the storage.
+    """
+    scale = 255 if _holds_255ths(image) else 1
+    rows, columns = image.shape[0] - overlap, image.shape[1] - overlap
+    values = np.zeros(image.shape[:2])
+
+    def fill(band: slice) -> None:
+        pixels = image[band.start : band.stop + overlap].astype(float)
+        if scale > 1:
+            pixels = np.rint(pixels * scale)
+        values[band, :columns] = feature(pixels) / scale**degree
+
+    in_parallel(fill, row_bands((rows, columns), 1 << 15))
+    return values
+
+
+def _holds_255ths(image: np.ndarray) -> bool:
+    if image.dtype.kind != "f" or image.min() < 0 or image.max() > 1:
+        return False
+    parts = (image[band] * 255 for band in row_bands(image.shape, 1 << 15))
+    return all(np.abs(part - np.rint(part)).max() < 1e-4 for part in parts)

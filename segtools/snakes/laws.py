@@ -17,7 +17,7 @@ from segtools.inputs import as_count, as_number, check_choice
 from segtools.snakes.correlation import correlation_area
 from segtools.snakes.criterion import GAMMA, GAUSSIAN, POISSON, STEPS, Code
 from segtools.snakes.fitted import GammaLaw, GaussianLaw, Law, PoissonLaw, StepLaw
-from segtools.snakes.levels import MAX_LEVELS, Levels, equal_shares, rank_levels
+from segtools.snakes.levels import MAX_LEVELS, Levels, rank_levels
 from segtools.threads import row_bands
 
 LAWS = ("steps", "gaussian", "gamma", "poisson")
@@ -75,7 +75,7 @@ class StepModel(Model):
         return len(self.bounds) - 1
 
     def sums(self, labels: np.ndarray, regions: int) -> np.ndarray:
-        return np.add.reduceat(self.levels.histograms(labels, regions), self.bounds[:-1], axis=1)
+        return self.levels.histograms(labels, regions, self.bounds)
 
     def costs(self, sums: np.ndarray) -> np.ndarray:
         counts = sums + 0.5  # so that no step is impossible
@@ -169,9 +169,7 @@ def prepare(
     if law == "poisson":
         return _poisson_model(image, levels, area)
     count = FIRST_STEPS if steps is None else as_count(steps, "steps", 2, MAX_LEVELS)
-    size = len(levels.counts)
-    bounds = np.arange(size + 1) if count >= size else equal_shares(levels.counts, count)
-    return step_model(levels, bounds, area, fixed=steps is not None)
+    return step_model(levels, levels.equal_steps(count), area, fixed=steps is not None)
 
 
 def three_stages(

@@ -22,14 +22,25 @@ class Levels:
         """The middle rank of each level, from 0 to 1."""
         return _middle_ranks(self.counts)
 
-    def histograms(self, labels: np.ndarray, regions: int) -> np.ndarray:
-        """`(regions, Q)` pixel counts. `labels` is Boolean or runs from 0 to `regions` − 1."""
+    def equal_steps(self, count: int) -> np.ndarray:
+        """Bounds that group the levels in at most `count` steps, about equally full."""
+        size = len(self.counts)
+        return np.arange(size + 1) if count >= size else equal_shares(self.counts, count)
+
+    def histograms(
+        self, labels: np.ndarray, regions: int, bounds: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Each region's pixel counts per level, or per step between `bounds`.
+
+        `labels` is Boolean or runs from 0 to `regions` − 1.
+        """
         size = len(self.counts)
         totals = np.zeros(regions * size)
-        for band in row_bands(labels.shape):
-            cells = labels[band].astype(np.intp) * size + self.index[band]
+        for band in row_bands(labels.shape, 1 << 16):
+            cells = labels[band].astype(np.uint16) * np.uint16(size) + self.index[band]
             totals += np.bincount(cells.ravel(), minlength=len(totals))
-        return totals.reshape(regions, size)
+        totals = totals.reshape(regions, size)
+        return totals if bounds is None else np.add.reduceat(totals, bounds[:-1], axis=1)
 
 
 def rank_levels(image: np.ndarray) -> Levels:

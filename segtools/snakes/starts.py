@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from segtools.snakes.levels import Levels, equal_shares
+from segtools.snakes.levels import Levels
 from segtools.threads import row_bands
 
 BINS = 8
@@ -23,32 +23,41 @@ def automatic_start(levels: Levels, regions: int = 2, area: float = 1.0) -> np.n
     return enlarge(groups, side, levels.index.shape)
 
 
+def two_groups(counts: np.ndarray) -> np.ndarray:
+    """A mask that splits `(rows, columns, bins)` block histograms into two unlike groups."""
+    return _split(_features(counts).reshape(-1, counts.shape[2]))[1].reshape(counts.shape[:2])
+
+
 def block_histograms(levels: Levels, side: int, bins: int = BINS) -> np.ndarray:
     """`(rows, columns, bins)` counts in blocks of `side` pixels, over equally full bins."""
-    bounds = equal_shares(levels.counts, bins)
+    bounds = levels.equal_steps(bins)
     bins = len(bounds) - 1
     bin_of_level = np.repeat(np.arange(bins), np.diff(bounds))
     height, width = levels.index.shape
     rows, columns = -(-height // side), -(-width // side)
-    counts = np.zeros(rows * columns * bins)
-    for band in row_bands((height, width)):
-        cells = bin_of_level[levels.index[band]]
+    counts = np.empty((rows, columns, bins), np.float32)
+    for band in row_bands((rows, width * side), 1 << 16):
+        cells = bin_of_level.take(levels.index[band.start * side : band.stop * side])
         cells += np.arange(width) // side * bins
-        cells += np.arange(band.start, band.stop)[:, None] // side * (columns * bins)
-        counts += np.bincount(cells.ravel(), minlength=len(counts))
-    return counts.reshape(rows, columns, bins)
+        cells += np.arange(len(cells))[:, None] // side * (columns * bins)
+        counts[band] = np.bincount(cells.ravel(), None, counts[band].size).reshape(
+            -1, columns, bins
+        )
+    return counts
 
 
 def enlarge(blocks: np.ndarray, side: int, shape: tuple[int, ...]) -> np.ndarray:
     """One value per block of `side` pixels, to one value per pixel."""
+    if side == 1:
+        return blocks
     return blocks.take(np.arange(shape[1]) // side, 1).take(np.arange(shape[0]) // side, 0)
 
 
 def _features(counts: np.ndarray) -> np.ndarray:
     """Smoothed histograms, scaled so that every bin is equally noisy."""
     smooth = ndimage.gaussian_filter(counts, (0.7, 0.7, 0))
-    overall = counts.sum(axis=(0, 1)) / counts.sum()
-    return smooth / smooth.sum(axis=2, keepdims=True) / np.sqrt(overall)
+    overall = counts.sum(axis=(0, 1), dtype=float)
+    return smooth / smooth.sum(axis=2, keepdims=True) / np.sqrt(overall / overall.sum())
 
 
 def _cluster(points: np.ndarray, count: int) -> np.ndarray:
@@ -76,3 +85,12 @@ def _split(points: np.ndarray) -> tuple[float, np.ndarray]:
     below = np.arange(1, len(points))
     explained = ordered.cumsum()[:-1] ** 2 * len(points) / (below * (len(points) - below))
     return float(explained.max()), scores > ordered[explained.argmax()] + 1e-9
+
+
+def halve(blocks: np.ndarray) -> np.ndarray:
+    """Sums over squares of 2 × 2 blocks."""
+    rows = blocks[::2].copy()
+    rows[: len(blocks) // 2] += blocks[1::2]
+    squares = rows[:, ::2].copy()
+    squares[:, : blocks.shape[1] // 2] += rows[:, 1::2]
+    return squares

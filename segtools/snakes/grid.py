@@ -1,0 +1,156 @@
+"""Two regions on a grid of square cells. Coarse cells let the contour travel fast."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from segtools.compiled import kernel
+from segtools.snakes.contour import DIRECTIONS, contour_length, contour_price
+from segtools.snakes.criterion import add_pixel, data_length, law_length, pixel_cost
+from segtools.snakes.laws import Model
+from segtools.snakes.starts import enlarge, halve
+
+MAX_SEEDS = 1 << 13  # per band, which keeps each cut short and in the processor's cache
+
+
+class Grid:
+    """A mask of cells of `side` pixels, and its regions' sums. Cells go by their flat index."""
+
+    def __init__(self, model: Model, weight: float, mask: np.ndarray, side: int) -> None:
+        self.model, self.side, self.mask = model, side, np.array(mask, bool, order="C")
+        self.price = contour_price(weight, model.code.area)
+        self.sums = model.sums(self.pixels(), 2)
+        self._node_of = np.full(self.mask.shape, -1, np.int32)
+
+    def pixels(self) -> np.ndarray:
+        """The mask at full resolution."""
+        return enlarge(self.mask, self.side, self.model.data.shape)
+
+    def refine(self) -> None:
+        """Cut every cell in four."""
+        self.side //= 2
+        shape = tuple(-(-length // self.side) for length in self.model.data.shape)
+        self.mask = enlarge(self.mask, 2, shape)
+        self._node_of = np.full(shape, -1, np.int32)
+
+    def terms(self) -> tuple[float, float, float]:
+        """Δ_S, Δ_P and Δ_C."""
+        code, length = self.model.code, self.side * contour_length(self.mask)
+        return data_length(code, self.sums), law_length(code, self.sums), self.price * length
+
+    def is_divided(self) -> bool:
+        return bool(self.sums.any(axis=1).all())
+
+    def gains(self, cells: np.ndarray) -> np.ndarray:
+        """r = log P_in − log P_out over each cell, in units of the price of a cell's side."""
+        costs = self.model.costs(self.sums)
+        saving = (costs[:1] - costs[1:]) / (self.price * self.side)
+        gains = np.empty(len(cells), np.float32)
+        _sum_over_cells(self.model.code.kind, self.model.data, saving, self.side, cells, gains)
+        return gains
+
+    def flip(self, cells: np.ndarray) -> None:
+        """Move cells to the other region."""
+        _flip(self.model.code.kind, self.model.data, self.sums, self.mask, self.side, cells)
+
+    def misfits(self) -> np.ndarray:
+        """The cells of squares, of any size, that would gain enough in the other region.
+
+        A disc pays for its outline once a square as wide as its radius gains about two sides.
+        The two nats more keep out most of what chance alone produces.
+        """
+        gains = np.empty(self.mask.size, np.float32)
+        for first in range(0, len(gains), 1 << 18):
+            cells = np.arange(first, min(first + (1 << 18), len(gains)))
+            gains[first : first + len(cells)] = self.gains(cells)
+        gains = gains.reshape(self.mask.shape)
+        gains *= 1 - 2 * self.mask.view(np.int8)
+        margin = 2 / (self.price * self.side)
+        found = [gains > 2 + margin]
+        while min(gains.shape) > 2:
+            gains = halve(gains)
+            found.append(gains > 2 ** (len(found) + 1) + margin)
+        squares = found.pop()
+        for finer in reversed(found):
+            squares = finer | enlarge(squares, 2, finer.shape) if squares.any() else finer
+        return squares
+
+    def bands(self, seeds: np.ndarray, radius: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The cells within `radius` of the seeds, a batch at a time, with their neighbors.
+
+        A neighbor is its position in the batch, or else −1 if it lies off the grid, −2 if it is
+        outside the mask and −3 if it is inside.
+        """
+        for first in range(0, len(seeds), MAX_SEEDS):
+            batch = seeds[first : first + MAX_SEEDS]
+            cells = np.empty(min(len(batch) * (2 * radius + 1) ** 2, self.mask.size), np.intp)
+            cells = cells[: _gather(self._node_of, batch, radius, cells)]
+            neighbors = np.empty((len(cells), 8), np.int32)
+            _link(self._node_of, self.mask, cells, neighbors)
+            yield cells, neighbors
+
+
+@kernel()
+def _sum_over_cells(
+    kind: int, data: np.ndarray, costs: np.ndarray, side: int, cells: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add up the first row of `costs` over each cell's pixels."""
+    height, width = data.shape
+    across = (width + side - 1) // side
+    for node in range(len(cells)):
+        top, left = cells[node] // across * side, cells[node] % across * side
+        total = 0.0
+        for row in range(top, min(top + side, height)):
+            for column in range(left, min(left + side, width)):
+                total += pixel_cost(kind, costs, 0, data[row, column])
+        sums[node] = total
+
+
+@kernel()
+def _flip(
+    kind: int, data: np.ndarray, sums: np.ndarray, mask: np.ndarray, side: int, cells: np.ndarray
+) -> None:
+    """Invert cells of the mask, and carry their pixels from one region's sums to the other's."""
+    height, width = data.shape
+    for cell in cells:
+        down, across = cell // mask.shape[1], cell % mask.shape[1]
+        old = 1 if mask[down, across] else 0
+        mask[down, across] = old == 0
+        for row in range(down * side, min((down + 1) * side, height)):
+            for column in range(across * side, min((across + 1) * side, width)):
+                add_pixel(kind, sums, old, data[row, column], -1.0)
+                add_pixel(kind, sums, 1 - old, data[row, column], 1.0)
+
+
+@kernel()
+def _gather(node_of: np.ndarray, seeds: np.ndarray, radius: int, cells: np.ndarray) -> int:
+    """List each cell near a seed once, note its position in `node_of`, and return the count."""
+    height, width = node_of.shape
+    count = 0
+    for seed in seeds:
+        down, across = seed // width, seed % width
+        for row in range(max(down - radius, 0), min(down + radius + 1, height)):
+            for column in range(max(across - radius, 0), min(across + radius + 1, width)):
+                if node_of[row, column] < 0:
+                    node_of[row, column] = count
+                    cells[count] = row * width + column
+                    count += 1
+    return count
+
+
+@kernel()
+def _link(node_of: np.ndarray, mask: np.ndarray, cells: np.ndarray, neighbors: np.ndarray) -> None:
+    """Fill in the listed cells' neighbors, then wipe `node_of` for the next band."""
+    height, width = node_of.shape
+    for node in range(len(cells)):
+        down, across = cells[node] // width, cells[node] % width
+        for direction in range(8):
+            row, column = down + DIRECTIONS[direction, 0], across + DIRECTIONS[direction, 1]
+            if not (0 <= row < height and 0 <= column < width):
+                neighbors[node, direction] = -1
+            elif node_of[row, column] >= 0:
+                neighbors[node, direction] = node_of[row, column]
+            else:
+                neighbors[node, direction] = -3 if mask[row, column] else -2
+    for cell in cells:
+        node_of[cell // width, cell % width] = -1

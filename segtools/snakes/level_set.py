@@ -1,0 +1,112 @@
+"""Descent by a level set: ∂φ/∂t = |∇φ| (r + log 8 · div(∇φ / |∇φ|)), with φ > 0 inside."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from segtools.compiled import kernel
+from segtools.snakes.contour import outline
+from segtools.snakes.grid import Grid
+
+RADIUS = 3
+FAR = RADIUS + 1.0
+TIME_STEP = 0.2  # the curvature term is stable up to 0.25
+MAX_SPEED = 3.0
+MAX_ROUNDS = 400
+PATIENCE = 4
+
+
+def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator[None]:
+    """Move the front until several rounds in a row gain under `tolerance` nats.
+
+    A front cannot open a part or a hole away from itself. With `search`, the grid's misfits
+    change sides whenever it comes to rest, for as long as that helps. Yields after each round.
+    """
+    yield from _evolve(grid, tolerance)
+    while search and grid.is_divided():
+        before, length = grid.mask.copy(), sum(grid.terms())
+        misfits = np.flatnonzero(grid.misfits())
+        if not len(misfits):
+            return
+        grid.flip(misfits)
+        yield from _evolve(grid, tolerance)
+        if sum(grid.terms()) > length - tolerance:
+            grid.flip(np.flatnonzero(grid.mask != before))
+            yield
+            return
+
+
+def _evolve(grid: Grid, tolerance: float) -> Iterator[None]:
+    phi = np.where(grid.mask, np.float32(FAR), np.float32(-FAR))
+    shortest, idle = math.inf, 0
+    for _ in range(MAX_ROUNDS):
+        if not grid.is_divided() or idle == PATIENCE:
+            return
+        for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), RADIUS):
+            speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)
+            rows, columns = np.divmod(cells, phi.shape[1])
+            scratch = np.empty(len(cells), np.float32)
+            _reset_to_distance(phi, rows, columns, scratch)
+            # Enough time for the front to move a cell or two.
+            for _ in range(int(2 / TIME_STEP / max(np.abs(speed).mean(), 0.2)) + 4):
+                _advance(phi, rows, columns, speed, scratch)
+            grid.flip(cells[(phi.ravel()[cells] > 0) != grid.mask.ravel()[cells]])
+        length = sum(grid.terms())
+        idle = idle + 1 if length > shortest - tolerance else 0
+        shortest = min(shortest, length)
+        yield
+
+
+@kernel()
+def _advance(
+    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, speed: np.ndarray, new: np.ndarray
+) -> None:
+    """One time step on the band: upwind differences for r, central ones for the curvature."""
+    height, width = phi.shape
+    for node in range(len(rows)):
+        y, x = rows[node], columns[node]
+        up, down = max(y - 1, 0), min(y + 1, height - 1)
+        left, right = max(x - 1, 0), min(x + 1, width - 1)
+        here = phi[y, x]
+        north, south = phi[up, x] - here, phi[down, x] - here
+        west, east = phi[y, left] - here, phi[y, right] - here
+        dy, dx = (south - north) / 2, (east - west) / 2
+        dxy = (phi[down, right] - phi[down, left] - phi[up, right] + phi[up, left]) / 4
+        bending = (east + west) * dy * dy - 2 * dx * dy * dxy + (north + south) * dx * dx
+        # Where φ is flat, as on a lone pixel, no direction is preferred.
+        bending = (bending + 0.005 * (north + south + west + east)) / (dx * dx + dy * dy + 0.01)
+        sign = 1.0 if speed[node] > 0 else -1.0
+        vertical = max(max(sign * north, sign * south), 0.0)
+        horizontal = max(max(sign * west, sign * east), 0.0)
+        slope = math.sqrt(vertical * vertical + horizontal * horizontal)
+        new[node] = here + TIME_STEP * (speed[node] * slope + bending)
+    for node in range(len(rows)):
+        phi[rows[node], columns[node]] = new[node]
+
+
+@kernel()
+def _reset_to_distance(
+    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, new: np.ndarray
+) -> None:
+    """Make |φ| the distance to the front again, without moving the front.
+
+    A cell next to the front gets |φ| / |∇φ|. The others solve |∇φ| = 1, a layer at a time.
+    """
+    height, width = phi.shape
+    for layer in range(RADIUS + 2):
+        for node in range(len(rows)):
+            y, x = rows[node], columns[node]
+            sign = 1.0 if phi[y, x] > 0 else -1.0
+            here = sign * phi[y, x]
+            a = min(sign * phi[max(y - 1, 0), x], sign * phi[min(y + 1, height - 1), x])
+            b = min(sign * phi[y, max(x - 1, 0)], sign * phi[y, min(x + 1, width - 1)])
+            if min(a, b) > 0:
+                crossing = 2 - (a - b) * (a - b)
+                here = (a + b + math.sqrt(crossing)) / 2 if crossing > 1 else min(a, b) + 1
+            elif layer == 0:
+                a, b = max(here - a, 0.0), max(here - b, 0.0)
+                here /= math.sqrt(a * a + b * b) + 1e-9
+            new[node] = sign * min(max(here, 1e-6), FAR)
+        for node in range(len(rows)):
+            phi[rows[node], columns[node]] = new[node]
