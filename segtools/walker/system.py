@@ -1,0 +1,172 @@
+"""The random walker as the textbook states it, on any weighted graph.
+
+A graph is its symmetric matrix of weights, W. These stages serve the lesson and small images, and
+they are what the fast solver is tested against.
+
+References
+----------
+.. [1] L. Grady, "Random Walks for Image Segmentation", IEEE TPAMI 28(11), 2006.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
+
+from segtools.inputs import as_seeds
+from segtools.walker.seeds import number_labels
+
+Graph = ArrayLike | sparse.sparray | sparse.spmatrix
+
+MAX_UNMARKED = 1_100_000  # the sparse solve takes about 2 GB for a grid of this size
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WalkerSystem:
+    """The blocks of L_u X = −Bᵀ M.
+
+    Attributes
+    ----------
+    L_u : sparse (unmarked, unmarked) array
+        The Laplacian among the unmarked nodes.
+    B : sparse (marked, unmarked) array
+        The Laplacian from marked to unmarked nodes.
+    M : (marked, K) array
+        1 where a marked node has a label, and 0 elsewhere.
+    marked, unmarked : arrays of int
+        The nodes that the rows and columns stand for.
+    label_values : (K,) array
+        The labels that M's columns stand for, ascending.
+    """
+
+    L_u: sparse.csr_array
+    B: sparse.csr_array
+    M: np.ndarray
+    marked: np.ndarray
+    unmarked: np.ndarray
+    label_values: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"WalkerSystem(L_u {self.L_u.shape}, B {self.B.shape}, M {self.M.shape})"
+
+
+def grid_graph(down: ArrayLike, across: ArrayLike) -> sparse.csr_array:
+    """W for a pixel grid, from the result of `edge_weights`. Nodes are numbered row by row."""
+    down, across = np.asarray(down, float), np.asarray(across, float)
+    if down.ndim != 2 or across.shape != (len(down) + 1, down.shape[1] - 1):
+        raise ValueError(
+            "down and across must have shapes (rows − 1, columns) and (rows, columns − 1), "
+            f"not {down.shape} and {across.shape}."
+        )
+    node = np.arange(len(across) * down.shape[1]).reshape(len(across), -1)
+    i = np.concatenate([node[:-1], node[:, :-1]], axis=None)
+    j = np.concatenate([node[1:], node[:, 1:]], axis=None)
+    weights = np.concatenate([down, across, down, across], axis=None)
+    return sparse.csr_array((weights, (np.r_[i, j], np.r_[j, i])), shape=(node.size, node.size))
+
+
+def step_probabilities(graph: Graph) -> sparse.csr_array:
+    """The chance of a step from i to j, w_ij / Σ_k w_ik. Unlike W, it is not symmetric."""
+    weights = _as_graph(graph)
+    weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    return weights
+
+
+def laplacian(graph: Graph) -> sparse.csr_array:
+    """L = D − W, where the diagonal matrix D holds each node's total weight."""
+    return _laplacian(_as_graph(graph))
+
+
+def walker_system(graph: Graph, seeds: ArrayLike) -> WalkerSystem:
+    """Split a graph's Laplacian into the blocks of L_u X = −Bᵀ M.
+
+    Parameters
+    ----------
+    graph : (N, N) array, dense or sparse
+        Symmetric, nonnegative weights.
+    seeds : array of N integers
+        0 is unmarked, positive numbers are labels, and negative ones take a node out of the graph.
+        Nodes with no path to any seed are left out too.
+    """
+    weights = _as_graph(graph)
+    if np.size(seeds) != weights.shape[0]:
+        raise ValueError(
+            f"The graph has {weights.shape[0]} nodes, so the seeds need as many entries, "
+            f"not {np.size(seeds)}."
+        )
+    label_values, (classes,) = number_labels(
+        as_seeds(np.reshape(seeds, (1, -1)), (1, np.size(seeds)))
+    )
+    if classes.min() < 0:
+        present = sparse.diags_array((classes >= 0).astype(float))
+        weights = present @ weights @ present
+    _, component = connected_components(weights, directed=False)
+    marked = np.flatnonzero(classes > 0)
+    unmarked = np.flatnonzero((classes == 0) & np.isin(component, component[marked]))
+    columns = _laplacian(weights)[:, unmarked]
+    indicators = (classes[marked, None] == np.arange(1, len(label_values) + 1)).astype(float)
+    return WalkerSystem(
+        columns[unmarked], columns[marked], indicators, marked, unmarked, label_values
+    )
+
+
+def solve_system(system: WalkerSystem) -> np.ndarray:
+    """X, with a row per unmarked node: the chance that a walker from it meets each label first."""
+    if len(system.unmarked) > MAX_UNMARKED:
+        raise ValueError(
+            f"The sparse solve is limited to {MAX_UNMARKED:,} unmarked nodes, and this system has "
+            f"{len(system.unmarked):,}. For an image, call random_walker, or downscale it."
+        )
+    too_uneven = ValueError(
+        "The weights are too uneven for the sparse solve: the smallest vanish when added to the "
+        "largest. Add a floor to them, such as 1e-10 of the largest."
+    )
+    try:  # L_u is symmetric and positive definite, so it needs no pivoting
+        factors = splu(
+            system.L_u.tocsc(),
+            "MMD_AT_PLUS_A",
+            diag_pivot_thresh=0,
+            options={"SymmetricMode": True},
+        )
+    except RuntimeError:
+        raise too_uneven from None
+    chances = factors.solve(-(system.B.T @ system.M))
+    # Rounding in D acts as a slight leak of walkers, and this makes up for it.
+    totals = chances.sum(axis=1, keepdims=True)
+    if not np.all(np.abs(totals - 1) < 1e-2):
+        raise too_uneven
+    return np.clip(chances / totals, 0, 1)
+
+
+def graph_probabilities(graph: Graph, seeds: ArrayLike) -> np.ndarray:
+    """All stages at once: for each label in ascending order, an array shaped like `seeds`."""
+    system = walker_system(graph, seeds)
+    probabilities = np.zeros((len(system.label_values), np.size(seeds)))
+    probabilities[:, system.marked] = system.M.T
+    probabilities[:, system.unmarked] = solve_system(system).T
+    return probabilities.reshape(-1, *np.shape(seeds))
+
+
+def _laplacian(weights: sparse.csr_array) -> sparse.csr_array:
+    return (sparse.diags_array(weights.sum(axis=1)) - weights).tocsr()
+
+
+def _as_graph(graph: Graph) -> sparse.csr_array:
+    """A checked copy of W, with no stored zeros."""
+    shape = np.shape(graph)
+    if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
+        raise ValueError(
+            f"A graph is a square matrix of weights, not an array of shape {shape}. "
+            "For an image, use grid_graph(*edge_weights(image))."
+        )
+    weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph, float))
+    weights = weights.astype(float, copy=True)
+    weights.eliminate_zeros()
+    if not np.all(np.isfinite(weights.data) & (weights.data > 0)):
+        raise ValueError("The graph's weights must not be negative, NaN or infinite.")
+    if (abs(weights - weights.T) > 1e-6 * weights).nnz:
+        raise ValueError("The graph must be symmetric: the weight from i to j is that from j to i.")
+    return weights
