@@ -1,0 +1,124 @@
+"""The statistical snake with a polygonal contour: any known number of regions."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.inputs import MAX_PIXELS, as_count, as_gray
+from segtools.progress import progress
+from segtools.snakes.laws import prepare
+from segtools.snakes.polygons.drawn import Start, as_start
+from segtools.snakes.polygons.faces import sides, trapezoids
+from segtools.snakes.polygons.graph import HEAD, LEFT, OUTSIDE, RIGHT, TAIL, relabeled
+from segtools.snakes.polygons.result import PolygonResult
+from segtools.snakes.polygons.stages import Run
+from segtools.snakes.polygons.start import automatic_guesses, first_graph
+from segtools.snakes.polygons.tables import rasterize
+
+MAX_REGIONS = 64
+MAX_TABLE_ENTRIES = 400_000_000  # of four bytes: one per pixel and region
+
+
+def polygon_snake(
+    image: ArrayLike,
+    start: ArrayLike | None = None,
+    *,
+    regions: int = 2,
+    law: str = "steps",
+    steps: int | None = None,
+    looks: float | None = None,
+    correlation: float | None = None,
+    search: bool = True,
+) -> PolygonResult:
+    """Split a gray image into polygonal regions, with as many nodes as pay for themselves.
+
+    The contour minimizes the description length Δ = Δ_S + Δ_P + Δ_C of the pixels, the regions'
+    laws and the polygons. A region may have several parts and holes, share boundaries and
+    junctions with others, and touch the image's border. Nothing needs tuning; the keywords after
+    `law` are there for experiments.
+
+    Parameters
+    ----------
+    image : (H, W) array
+        Any one value per pixel. For color, pass a feature such as `hue(image)`.
+    start : array, optional
+        For two regions, a Boolean mask or the `(n, 2)` nodes (row, column) of a polygon, which
+        points at the object. For any number, a label image with one value per region, where 0
+        is a label like the others. Without it the start is automatic.
+    regions : int
+        How many regions to look for. One that does not pay for its contour comes back empty.
+    law : {"steps", "gaussian", "gamma", "poisson"}
+        The regions' laws. Step functions fit any noise.
+    steps, looks, correlation
+        As for `statistical_snake`.
+    search : bool
+        Also look for parts and holes away from the start. If False, the contour only descends
+        from its start to the nearest minimum.
+
+    Returns
+    -------
+    PolygonResult
+        With `labels`, `nodes`, `segments`, `laws`, `description_length`, `history` and
+        `to_geojson()`. A label image keeps its labels. Otherwise they count from 1, which is
+        the background: the region outside the start, or the one with most of the border.
+
+    References
+    ----------
+    P. Martin, P. Réfrégier, F. Galland and F. Guérault, "Nonparametric statistical snake based
+    on the minimum stochastic complexity", IEEE Transactions on Image Processing, 2006.
+    """
+    regions = as_count(regions, "regions", 2, MAX_REGIONS)
+    gray = as_gray(image, min(MAX_PIXELS, MAX_TABLE_ENTRIES // regions))
+    if regions > max(gray.size, 2):
+        raise ValueError(f"An image of {gray.size} pixels cannot hold {regions} regions.")
+    drawn = None if start is None else as_start(start, gray.shape, regions)
+    with progress("Polygon snake") as tick:
+        run = Run(prepare(gray, law, steps=steps, looks=looks, correlation=correlation), regions)
+        if drawn is None:
+            for sums in automatic_guesses(run.model, regions):
+                run.descend_from(first_graph(run.model, run.table, sums, tick), tick)
+                if run.pays():
+                    break
+        else:
+            _follow(drawn, run, search, tick)
+        if run.choose_steps():
+            run.descend(tick)
+        if not run.pays():
+            run.give_up()
+    names = _names_by_border(run.now.graph, regions) if drawn is None else drawn.names
+    return run.result(gray, names)
+
+
+def _follow(drawn: Start, run: Run, search: bool, tick: Callable[[], None]) -> None:
+    """Descend from the user's own outline, and from the labeling that its laws suggest."""
+    if drawn.graph is None and not search:
+        raise ValueError(
+            "The start is too ragged to be a polygon. Smooth it, or leave search=True."
+        )
+    if drawn.graph is not None:
+        run.descend_from(drawn.graph, tick)
+    if search:
+        sums = run.model.sums(drawn.labels, run.regions)
+        graph = first_graph(run.model, run.table, sums, tick)
+        run.descend_from(_facing(graph, drawn), tick)
+
+
+def _facing(graph: np.ndarray, drawn: Start) -> np.ndarray:
+    """Exchange two regions if the one that the user pointed at has become the background."""
+    if len(drawn.names) == 2:
+        found = rasterize(graph, drawn.labels.shape)
+        if found[drawn.labels == 1].mean() < found.mean():
+            return relabeled(graph, np.array([1, 0]))
+    return graph
+
+
+def _names_by_border(graph: np.ndarray, regions: int) -> np.ndarray:
+    """Labels from 1, by falling share of the image's border and then by falling area."""
+    both = sides(graph)
+    both = both[both[:, LEFT] != OUTSIDE]
+    region = both[:, LEFT].astype(int)
+    lengths = np.abs(both[:, HEAD:LEFT] - both[:, TAIL:HEAD]).sum(axis=1)
+    border = np.bincount(region, lengths * (both[:, RIGHT] == OUTSIDE), regions)
+    order = np.lexsort([-np.bincount(region, trapezoids(both), regions), -border])
+    return (np.argsort(order) + 1).astype(np.uint8)
