@@ -1,6 +1,6 @@
 """Shorten a description by editing its graph, until no edit helps."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from segtools.snakes.polygons.tables import SumTable, code_table
 PATCH_SEGMENTS = 96
 PATCH_MARGIN = 16  # pixels, or samples where the noise is correlated
 MAX_ROUNDS = 12
+SETTLED_LAWS = 1e-3  # nats per pixel that fitting the laws anew would gain
 ACTIONS = ("drop nodes", "move nodes", "merge nodes", "add nodes")
 
 Report = Callable[[str, Description], None]
@@ -39,15 +40,15 @@ def descend(
     for _ in range(MAX_ROUNDS):
         if now.measures[1] == 0:
             break
-        before, codes, costs = now, code_table(model, now.sums), model.costs(now.sums)
+        codes, costs = code_table(model, now.sums), model.costs(now.sums)
         for edits in ((DROP,), EDITS):
-            now = edit_until_settled(now, edits, table, codes, report, tick)
+            now = settled = edit_until_settled(now, edits, table, codes, report, tick)
             while (pruned := prune(now, table, costs, edits == EDITS)) is not now:
                 report("remove faces", now := pruned)
                 tick()
         del codes
-        # A gain below a nat per ten segments no longer shows in the picture.
-        if before.length - now.length < 1 + now.measures[1] / 10:
+        refit_gain = np.sum(now.sums * (costs - model.costs(now.sums)))
+        if now is settled and refit_gain * model.code.area < SETTLED_LAWS * model.data.size:
             break
     return now
 
@@ -67,12 +68,12 @@ def edit_until_settled(
     while (edit := max(int(work[:, TRIED].min()), edits[0])) in edits:
         work[:, TRIED] = np.maximum(work[:, TRIED], edit)
         accepted = 0
-        for group in _groups(_middles(work[work[:, TRIED] == edit])):
-            patch, rest, known = _cut_out(work, group, table)
-            chosen = np.flatnonzero(_within(_middles(patch), group))
-            patch = np.vstack([patch, np.full((len(chosen) * (edit == SPLIT), TRIED + 1), VACANT)])
+        for box in _groups(work, edit):
+            patch, chosen, rest, known = _cut_out(work, box, table)
+            if edit == SPLIT:
+                patch = np.vstack([patch, np.full((len(chosen), TRIED + 1), VACANT)])
             accepted += try_edits(edit, patch, chosen, known, codes, totals, table, sums)
-            work = np.vstack([rest, patch[patch[:, TRIED] != VACANT]])
+            work = np.concatenate([rest, patch[patch[:, TRIED] != VACANT]])
             tick()
         if accepted:
             graph = work[:, :TRIED].copy()
@@ -92,43 +93,53 @@ def frame_of(table: SumTable) -> Box:
     return -0.5, -0.5, table.data.shape[0] - 0.5, table.data.shape[1] - 0.5
 
 
-def _groups(points: np.ndarray) -> Iterator[np.ndarray]:
-    """Boxes, as two corners, that each hold a few of the points."""
+def _groups(work: np.ndarray, edit: int) -> Iterable[np.ndarray | None]:
+    """Boxes that each hold a few of the segments that await an edit. None is the whole graph."""
+    if len(work) <= 2 * PATCH_SEGMENTS:
+        return [None]
+    return _boxes(_middles(work[work[:, TRIED] == edit]))
+
+
+def _boxes(points: np.ndarray) -> Iterator[np.ndarray]:
     low, high = points.min(axis=0), points.max(axis=0)
     if len(points) <= PATCH_SEGMENTS:
         yield np.array([low, high])
     else:
         for half in np.array_split(points[np.argsort(points[:, np.argmax(high - low)])], 2):
-            yield from _groups(half)
+            yield from _boxes(half)
 
 
 def _cut_out(
-    work: np.ndarray, box: np.ndarray, table: SumTable
-) -> tuple[np.ndarray, np.ndarray, Box]:
-    """The segments that edits in a box may touch, the other segments, and the area known."""
+    work: np.ndarray, box: np.ndarray | None, table: SumTable
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, Box]:
+    """The patch that edits in a box may touch, its rows in the box, the rest, and its extent.
+
+    Crossing tests scan the patch alone, which keeps an edit's cost apart from the graph's size.
+    """
     frame = frame_of(table)
-    if len(work) <= 2 * PATCH_SEGMENTS:
-        return work, work[:0], frame
+    if box is None:
+        return work, np.arange(len(work)), work[:0], frame
     tails, heads = work[:, TAIL:HEAD], work[:, HEAD:LEFT]
     low, high = np.minimum(tails, heads), np.maximum(tails, heads)
     inner = np.minimum(work[:, LEFT], work[:, RIGHT]) != OUTSIDE
-
-    def touching(box: np.ndarray) -> np.ndarray:
-        overlap = (high >= box[0]) & (low <= box[1])
-        return overlap[:, 0] & overlap[:, 1]
-
-    for _ in range(3):  # a merge refits the neighbors of a neighbor
-        near = touching(box) & inner
-        box = np.array([np.vstack([box, low[near]]).min(0), np.vstack([box, high[near]]).max(0)])
+    known = box
+    for _ in range(2):  # an edit refits the neighbors too
+        near = _overlap(low, high, known) & inner
+        reached = np.vstack([known, low[near], high[near]])
+        known = np.array([reached.min(axis=0), reached.max(axis=0)])
     margin = PATCH_MARGIN * table.code.area**0.5
-    box = np.clip([box[0] - margin, box[1] + margin], frame[:2], frame[2:])
-    near = touching(box)
-    return work[near], work[~near], tuple(box.ravel())
+    known = np.clip([known[0] - margin, known[1] + margin], frame[:2], frame[2:])
+    near = _overlap(low, high, known)
+    middles = _middles(work[near])
+    chosen = np.flatnonzero(_overlap(middles, middles, box))
+    return work[near], chosen, work[~near], tuple(known.ravel())
 
 
 def _middles(graph: np.ndarray) -> np.ndarray:
     return (graph[:, TAIL:HEAD] + graph[:, HEAD:LEFT]) / 2
 
 
-def _within(points: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return np.all((points >= box[0]) & (points <= box[1]), axis=1)
+def _overlap(low: np.ndarray, high: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Which of many boxes, given by their corners, overlap one box."""
+    by_axis = (high >= box[0]) & (low <= box[1])
+    return by_axis[:, 0] & by_axis[:, 1]

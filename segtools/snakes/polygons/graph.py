@@ -11,8 +11,6 @@ Pixel centers have whole coordinates, so the frame runs from −0.5 to rows − 
 import math
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from segtools.compiled import kernel
 
@@ -47,13 +45,24 @@ def pen_strokes(contour: np.ndarray) -> int:
     By Euler's theorem a connected piece takes one stroke per two nodes of odd degree, and a
     single stroke if it has none.
     """
-    if len(contour) == 0:
-        return 0
     nodes, ends = numbered_nodes(contour)
-    links = coo_array((np.ones(len(ends)), ends.T), shape=(len(nodes), len(nodes)))
-    piece = connected_components(links, directed=False)[1]
-    odd_nodes = np.bincount(piece, np.bincount(ends.ravel()) % 2)
+    piece = np.arange(len(nodes))
+    _connect(ends, piece)
+    odd_nodes = np.bincount(piece, np.bincount(ends.ravel()) % 2)[np.unique(piece)]
     return int(np.maximum(odd_nodes // 2, 1).sum())
+
+
+@kernel()
+def _connect(ends: np.ndarray, piece: np.ndarray) -> None:
+    """Union–find: leave each node pointing at the lowest node of its connected piece."""
+    for i in range(len(ends)):
+        a, b = ends[i, 0], ends[i, 1]
+        while piece[a] != piece[b]:
+            if piece[a] < piece[b]:
+                a, b = b, a
+            piece[a], a = piece[b], piece[a]
+    for node in range(len(piece)):
+        piece[node] = piece[piece[node]]
 
 
 def contour_measures(graph: np.ndarray) -> tuple[float, float, float, float]:

@@ -11,9 +11,10 @@ from segtools.snakes.laws import prepare
 from segtools.snakes.polygons.drawn import Start, as_start
 from segtools.snakes.polygons.faces import sides, trapezoids
 from segtools.snakes.polygons.graph import HEAD, LEFT, OUTSIDE, RIGHT, TAIL, relabeled
+from segtools.snakes.polygons.guesses import automatic_guesses, reseeded
 from segtools.snakes.polygons.result import PolygonResult
 from segtools.snakes.polygons.stages import Run
-from segtools.snakes.polygons.start import automatic_guesses, first_graph
+from segtools.snakes.polygons.start import first_graph
 from segtools.snakes.polygons.tables import rasterize
 
 MAX_REGIONS = 64
@@ -76,18 +77,29 @@ def polygon_snake(
     with progress("Polygon snake") as tick:
         run = Run(prepare(gray, law, steps=steps, looks=looks, correlation=correlation), regions)
         if drawn is None:
-            for sums in automatic_guesses(run.model, regions):
-                run.descend_from(first_graph(run.model, run.table, sums, tick), tick)
-                if run.pays():
-                    break
+            _search(run, tick)
         else:
             _follow(drawn, run, search, tick)
-        if run.choose_steps():
-            run.descend(tick)
+        run.choose_steps()
+        run.descend(tick)
         if not run.pays():
             run.give_up()
     names = _names_by_border(run.now.graph, regions) if drawn is None else drawn.names
     return run.result(gray, names)
+
+
+def _search(run: Run, tick: Callable[[], None]) -> None:
+    """Try guesses until one pays. With more than two regions, reseed while that helps."""
+    for guess in automatic_guesses(run.model, run.regions):
+        run.descend_from(first_graph(run.model, run.table, guess, tick), tick)
+        if run.pays():
+            break
+    for _ in range(run.regions if run.regions > 2 else 0):
+        length, sums = run.now.length, reseeded(run.model, run.now.graph, run.now.sums)
+        if sums is not None:
+            run.descend_from(first_graph(run.model, run.table, sums, tick), tick)
+        if run.now.length == length:
+            break
 
 
 def _follow(drawn: Start, run: Run, search: bool, tick: Callable[[], None]) -> None:

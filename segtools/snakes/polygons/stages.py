@@ -45,7 +45,7 @@ class Run:
 
     def descend(self, tick: Callable[[], None]) -> None:
         """Fit the contour: stage 1, or stage 3 once the steps are chosen."""
-        self.stage += 1
+        self.stage = 3 if self.stage == 2 else 1
         descend(self.now, self.model, self.table, self.record, tick)
 
     def descend_from(self, graph: np.ndarray, tick: Callable[[], None]) -> None:
@@ -57,15 +57,13 @@ class Run:
             wins = self.now.length < earlier[-1].description.length - CLEAR_GAIN
             self.steps = earlier + [self.steps[-1]._replace(action="start afresh")] * wins
 
-    def choose_steps(self) -> bool:
-        """Stage 2. False if the laws leave nothing to choose."""
+    def choose_steps(self) -> None:
+        """Stage 2, unless the laws leave nothing to choose."""
         labels = rasterize(self.now.graph, self.model.data.shape)
         model = self.model.with_best_steps(labels, self.regions)
-        if model is self.model:
-            return False
-        self.model, self.table, self.stage = model, sum_table(model), 2
-        self.begin(self.now.graph, "choose steps")
-        return True
+        if model is not self.model:
+            self.model, self.table, self.stage = model, sum_table(model), 2
+            self.begin(self.now.graph, "choose steps")
 
     def pays(self) -> bool:
         """Whether the contour shortens the description at all."""

@@ -5,31 +5,19 @@ labeling of the whole image by the laws of the guess.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from scipy import ndimage
 
-from segtools.snakes.contour import LOG_8
 from segtools.snakes.laws import Model
 from segtools.snakes.polygons.tables import SumTable, code_table, region_sizes, region_sums
 from segtools.snakes.polygons.tracing import trace
-from segtools.snakes.search import Search
-from segtools.snakes.starts import automatic_start, enlarge
 
 CLEARANCE = 4.0  # standard deviations between blurred noise and the decision threshold
 WIDEST_BLUR = 4.0  # pixels, or samples where the noise is correlated
 COARSE_CELLS = 96
 MAX_ROUNDS = 12
-
-
-def automatic_guesses(model: Model, regions: int) -> Iterator[np.ndarray]:
-    """The sums of rough segmentations, the most promising first."""
-    if regions > 2:
-        yield model.sums(automatic_start(model.levels, regions, model.code.area), regions)
-        return
-    for guess in Search(model, LOG_8).automatic():
-        yield model.sums(enlarge(guess.mask, guess.side, model.data.shape), regions)
 
 
 def first_graph(
