@@ -1,9 +1,13 @@
 """Nested dissection: the order in which the fast solver removes pixels.
 
-A box of pixels is halved along a row or a column, its separator, and so are the halves, until few
-unknown pixels are left in each. Once both halves are gone, the separator's pixels are joined only
-to each other, to the pixels around the box and to the labels. That small dense graph is the box's
-*front*. Its *nodes* are the *pivots*, which it removes, and then the border, which it hands on.
+A box of pixels is halved along a line, its separator, and so are the halves, until few unknown
+pixels are left in each. Once both halves are gone, the separator's pixels are joined only to each
+other, to the pixels around the box and to the labels. That small dense graph is the box's *front*.
+Its *nodes* are the *pivots*, which it removes, and then the border, which it hands on.
+
+Walkers never step diagonally, so a diagonal line of pixels stops them as well as a row does, with
+√2 times fewer pixels for its length. Boxes are therefore diamonds: ranges of u = row + column and
+v = row − column. That halves the memory, and saves more than half of the arithmetic.
 """
 
 import numpy as np
@@ -17,29 +21,59 @@ LEAF = 16  # a box with no more unknown pixels than this removes them all
 outer_kernel = kernel(_nrt=False, no_cfunc_wrapper=True)
 inner_kernel = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
 
-BOX = np.dtype([(name, np.int64) for name in ("top", "bottom", "left", "right", "parent")])
+
+def _record(names: str, kind: type) -> np.dtype:
+    return np.dtype([(name, kind) for name in names.split()])
+
+
+# A box is what a diamond and a rectangle have in common. All bounds are inclusive.
+BOX = _record("u0 u1 v0 v1 top bottom left right parent", np.int64)
 # A front's nodes are nodes[start : start + count]. Its matrix is work[at:end], in rows of `width`.
-FRONT = np.dtype(
-    [(name, np.int64) for name in ("parent", "start", "pivots", "count", "at", "end", "width")]
-)
+FRONT = _record("parent start pivots count at end width", np.int64)
 # `place` is a border node's position in the parent's front.
-NODE = np.dtype([(name, np.int32) for name in ("row", "column", "place")])
+NODE = _record("row column place", np.int32)
+
+
+def whole_image(rows: int, columns: int) -> np.record:
+    """The box that holds every pixel."""
+    bottom, right = rows - 1, columns - 1
+    return np.array([(0, bottom + right, -right, bottom, 0, bottom, 0, right, 0)], BOX)[0]
+
+
+@inner_kernel
+def _tighten(box: np.record) -> None:
+    """After a cut, shrink the box's diamond and its rectangle to what they have in common."""
+    u0, u1, v0, v1 = box.u0, box.u1, box.v0, box.v1
+    top, bottom, left, right = box.top, box.bottom, box.left, box.right
+    box.top = max(max(top, (u0 + v0 + 1) >> 1), max(u0 - right, v0 + left))
+    box.bottom = min(min(bottom, (u1 + v1) >> 1), min(u1 - left, v1 + right))
+    box.left = max(max(left, (u0 - v1 + 1) >> 1), max(u0 - bottom, top - v1))
+    box.right = min(min(right, (u1 - v0) >> 1), min(u1 - top, bottom - v0))
+    box.u0, box.u1 = max(u0, box.top + box.left), min(u1, box.bottom + box.right)
+    box.v0, box.v1 = max(v0, box.top - box.right), min(v1, box.bottom - box.left)
 
 
 @inner_kernel
 def _list_unknown(
-    classes: np.ndarray, box: tuple[int, int, int, int], most: int, nodes: np.ndarray, start: int
+    classes: np.ndarray,
+    box: np.record,
+    diamond: tuple[int, int, int, int],
+    most: int,
+    nodes: np.ndarray,
+    start: int,
 ) -> int:
-    """Write the box's unknown pixels from `nodes[start]` on, and count them. Stop past `most`."""
-    top, bottom, left, right = box
+    """Write the unknown pixels in a diamond from `nodes[start]` on. Count them, up to `most`."""
+    u0, u1, v0, v1 = diamond
     count = 0
-    for row in range(top, bottom):
-        for column in range(left, right):
+    for row in range(box.top, box.bottom + 1):
+        first = max(box.left, max(u0 - row, row - v1))
+        last = min(box.right, min(u1 - row, row - v0))
+        for column in range(first, last + 1):
             if classes[row, column] == 0:
                 node = nodes[start + count]
                 node.row, node.column = row, column
                 count += 1
-                if count > most:
+                if count == most:
                     return count
     return count
 
@@ -52,15 +86,23 @@ def _list_border(
 
     They keep their order, so a side of the box is a run of neighbors in both fronts.
     """
+    u0, u1, v0, v1 = box.u0, box.u1, box.v0, box.v1
     count = 0
     for place in range(parent.count):
         candidate = nodes[parent.start + place]
-        row = min(max(candidate.row, box.top), box.bottom - 1)
-        column = min(max(candidate.column, box.left), box.right - 1)
-        distance = abs(row - candidate.row) + abs(column - candidate.column)
-        node = nodes[start + count]
-        node.row, node.column, node.place = candidate.row, candidate.column, place
-        count += (distance == 1) & (classes[row, column] == 0)
+        u, v = candidate.row + candidate.column, candidate.row - candidate.column
+        if u < u0 - 1 or u > u1 + 1 or v < v0 - 1 or v > v1 + 1:
+            continue
+        for side in (1, -1):  # a step changes u and v by 1 each, and at most two steps lead in
+            u_next = u + side if u0 <= u + side <= u1 else u - side
+            v_next = v + side if v0 <= v + side <= v1 else v - side
+            row, column = (u_next + v_next) >> 1, (u_next - v_next) >> 1
+            inside = box.top <= row <= box.bottom and box.left <= column <= box.right
+            if inside and classes[row, column] == 0:
+                node = nodes[start + count]
+                node.row, node.column, node.place = candidate.row, candidate.column, place
+                count += 1
+                break
     return count
 
 
@@ -76,32 +118,31 @@ def dissect(
     n_fronts, waiting, end = 1, 1, fronts[0].count
     while waiting > 0 and n_fronts < len(fronts):
         waiting -= 1
-        box = stack[waiting]
-        top, bottom, left, right = box.top, box.bottom, box.left, box.right
-        pivots = _list_unknown(classes, (top, bottom, left, right), np.int64(LEAF), nodes, end)
+        box, sibling = stack[waiting], stack[waiting + 1]
+        u0, u1, v0, v1 = box.u0, box.u1, box.v0, box.v1
+        pivots = _list_unknown(classes, box, (u0, u1, v0, v1), LEAF + 1, nodes, end)
         if pivots == 0:
             continue
-        is_leaf, is_tall = pivots <= LEAF, bottom - top > right - left
-        row, column = (top + bottom) // 2, (left + right) // 2
+        is_leaf, cut_u = pivots <= LEAF, u1 - u0 > v1 - v0
+        u, v = (u0 + u1) >> 1, (v0 + v1) >> 1
         if not is_leaf:
-            line = (row, row + 1, left, right) if is_tall else (top, bottom, column, column + 1)
-            pivots = _list_unknown(classes, line, classes.size, nodes, end)
-        front = fronts[n_fronts]
+            line = (u, u, v0, v1) if cut_u else (u0, u1, v, v)
+            pivots = _list_unknown(classes, box, line, classes.size, nodes, end)
+        front, parent = fronts[n_fronts], fronts[box.parent]
         front.start, front.pivots, front.parent = end, pivots, box.parent
-        front.count = pivots + _list_border(classes, box, fronts[box.parent], nodes, end + pivots)
+        front.count = pivots + _list_border(classes, box, parent, nodes, end + pivots)
         # Siblings take turns in the space after their parent. Rows are updated four at a time.
-        front.at, front.width = (
-            fronts[box.parent].end,
-            (front.count + n_classes + LANES - 1) & -LANES,
-        )
+        front.at, front.width = parent.end, (front.count + n_classes + LANES - 1) & -LANES
         front.end = front.at + (front.count + 3) * front.width
         if not is_leaf:
             box.parent = n_fronts
             stack[waiting + 1] = box
-            if is_tall:
-                box.bottom, stack[waiting + 1].top = row, row + 1
+            if cut_u:
+                box.u1, sibling.u0 = u - 1, u + 1
             else:
-                box.right, stack[waiting + 1].left = column, column + 1
+                box.v1, sibling.v0 = v - 1, v + 1
+            _tighten(box)
+            _tighten(sibling)
             waiting += 2
         n_fronts += 1
         end += front.count

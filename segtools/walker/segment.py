@@ -47,8 +47,8 @@ class WalkerResult(Result):
         return (1 - (best - second)) * (best > 0)
 
     def __repr__(self) -> str:
-        rows, columns = self.labels.shape
-        return f"WalkerResult({rows} × {columns} pixels, labels {self.label_values.tolist()})"
+        name, (rows, columns) = type(self).__name__, self.labels.shape
+        return f"{name}({rows} × {columns} pixels, labels {self.label_values.tolist()})"
 
 
 def random_walker(image: ArrayLike, seeds: ArrayLike, *, beta: float = BETA) -> WalkerResult:
@@ -87,10 +87,10 @@ def random_walker(image: ArrayLike, seeds: ArrayLike, *, beta: float = BETA) -> 
 
 
 def checked_problem(
-    image: ArrayLike, seeds: ArrayLike
+    image: ArrayLike, seeds: ArrayLike, max_pixels: int = MAX_PIXELS
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The checked image, the labels in ascending order, and the seeds renumbered as 1 to K."""
-    array = as_image(image, MAX_PIXELS)
+    array = as_image(image, max_pixels)
     label_values, classes = number_labels(as_seeds(seeds, array.shape))
     most = min(MAX_LABELS, MAX_PROBABILITIES // classes.size)
     if len(label_values) > most:
