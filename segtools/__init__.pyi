@@ -5,6 +5,12 @@ from .color.gaussian import gaussian_likelihood as gaussian_likelihood
 from .color.histogram import HistogramModel as HistogramModel
 from .color.histogram import back_project as back_project
 from .color.histogram import fit_histogram as fit_histogram
+from .cutout.cut import CutOut as CutOut
+from .cutout.cut import cut_out as cut_out
+from .cutout.stages import color_posterior as color_posterior
+from .cutout.stages import guided_walker as guided_walker
+from .cutout.stages import keep_connected as keep_connected
+from .cutout.stages import whitened_colors as whitened_colors
 from .features import brightness as brightness
 from .features import diagonal_difference as diagonal_difference
 from .features import gradient_energy as gradient_energy
@@ -15,6 +21,11 @@ from .files import save_cutout as save_cutout
 from .files import save_mask as save_mask
 from .metrics import dice as dice
 from .metrics import iou as iou
+from .samples import sample as sample
+from .shapes import Polygon as Polygon
+from .shapes import Rectangle as Rectangle
+from .shapes import Stroke as Stroke
+from .shapes import rasterize as rasterize
 from .snakes.contour import contour_length as contour_length
 from .snakes.history import SnakeResult as SnakeResult
 from .snakes.polygons.experiments import describe_polygon as describe_polygon
@@ -34,6 +45,7 @@ from .synthetic.polygons import noisy_regions as noisy_regions
 from .synthetic.polygons import polygon_scene as polygon_scene
 from .synthetic.polygons import three_region_scene as three_region_scene
 from .synthetic.scenes import scene as scene
+from .synthetic.still_life import still_life as still_life
 from .walker.seeds import threshold_seeds as threshold_seeds
 from .walker.segment import WalkerResult as WalkerResult
 from .walker.segment import black_and_white as black_and_white

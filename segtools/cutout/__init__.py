@@ -1,0 +1,1 @@
+"""Cutting out from strokes: color models and the random walker together."""

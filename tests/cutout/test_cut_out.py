@@ -1,0 +1,184 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from segtools import cut_out, iou
+
+
+def disk(shape, center, radius):
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    return np.hypot(rows - center[0], columns - center[1]) <= radius
+
+
+def paint(labels, colors, noise=8):
+    clean = np.array(colors)[labels]
+    grain = np.random.default_rng(0).normal(0, noise, clean.shape)
+    return (clean + grain).clip(0, 255).astype(np.uint8)
+
+
+def twins(side=120):
+    """Two red disks on green, with a stroke in the left one only."""
+    shape = side, 2 * side
+    left, right = (disk(shape, (side / 2, x * side), 0.3 * side) for x in (0.5, 1.5))
+    seeds = np.zeros(shape, int)
+    seeds[3, 5:-5], seeds[side // 2, side // 2 - 9 : side // 2 + 9] = 1, 2
+    return paint((left | right) * 1, [(60, 130, 70), (190, 70, 60)]), seeds, left, right
+
+
+def test_a_like_colored_object_without_a_stroke_is_left_out():
+    image, seeds, left, right = twins()
+    result = cut_out(image, seeds)
+    assert iou(result.labels == 2, left) > 0.99
+    assert iou(result.steps["color"] == 2, left | right) > 0.99
+
+
+def test_a_correction_changes_only_the_piece_that_it_touches():
+    image, seeds, left, right = twins()
+    before = cut_out(image, seeds).labels
+    seeds[60, 180] = 2
+    after = cut_out(image, seeds).labels
+    assert iou(after != before, right) > 0.99
+    assert iou(after == 2, left | right) > 0.99
+
+
+def test_stripes_do_not_stop_the_walker():
+    shape = 150, 150
+    truth = disk(shape, (75, 75), 55)
+    stripes = truth * (1 + np.arange(150) // 6 % 2)
+    seeds = np.zeros(shape, int)
+    seeds[3], seeds[75, 65:85] = 1, 2
+    image = paint(stripes, [(60, 130, 70), (200, 50, 50), (230, 220, 90)])
+    assert iou(cut_out(image, seeds).labels == 2, truth) > 0.99
+
+
+def test_a_large_photo_with_hairline_strokes_is_exact_at_full_resolution():
+    rows, columns = np.ogrid[:1100, :1400]
+    angle = np.arctan2(rows - 550, columns - 700)
+    truth = np.hypot(rows - 550, columns - 700) < 350 + 6 * np.sin(60 * angle)
+    seeds = np.zeros(truth.shape, np.uint8)
+    seeds[41, 100:1300], seeds[551, 600:800] = 1, 2
+    labels = cut_out(paint(truth * 1, [(60, 130, 70), (190, 70, 60)]), seeds).labels
+    assert np.count_nonzero((labels == 2) != truth) < 20
+
+
+def test_eight_labels_that_touch_the_border_come_back_by_name():
+    names = np.array([3, 7, 8, 20, 21, 50, 99, 1000])
+    blocks = np.arange(8).reshape(2, 4).repeat(131, 0).repeat(97, 1)
+    corners = [(r, g, b) for r in (70, 180) for g in (70, 180) for b in (70, 180)]
+    seeds = np.zeros(blocks.shape, int)
+    seeds[60::131, 40::97] = names.reshape(2, 4)
+    result = cut_out(paint(blocks, corners), seeds)
+    assert np.mean(result.labels == names[blocks]) > 0.999
+    assert np.array_equal(result.label_values, names)
+
+
+def test_gray_regions_that_differ_in_texture_alone():
+    truth = disk((160, 160), (80, 80), 50)
+    image = 0.5 + np.random.default_rng(1).normal(size=truth.shape) * np.where(truth, 0.1, 0.02)
+    seeds = np.zeros(truth.shape, int)
+    seeds[5:8, 10:150], seeds[79:82, 60:100] = 1, 2
+    result = cut_out(image, seeds)
+    assert iou(result.steps["color"] == 2, truth) > 0.95
+    assert iou(result.labels == 2, truth) > 0.85  # walkers drain out of the rough side's rim
+    assert np.array_equal(cut_out(np.dstack([image] * 3), seeds).labels, result.labels)
+
+
+def test_swapping_the_labels_swaps_the_result():
+    image, seeds, *_ = twins()
+    swapped = cut_out(image, np.array([0, 2, 1])[seeds]).labels
+    assert np.array_equal(3 - swapped, cut_out(image, seeds).labels)
+
+
+@pytest.mark.parametrize(
+    "store",
+    [
+        lambda image: image.astype(np.uint16) * 257,
+        lambda image: image.astype(np.int64),
+        lambda image: image.astype(np.float32),
+        lambda image: image / 255,
+        lambda image: (image / 255).astype(np.float16),
+        lambda image: np.asfortranarray(image),
+        lambda image: image.repeat(2, 1)[:, ::2],
+        lambda image: np.dstack([image, np.full(image.shape[:2], 255, np.uint8)]),
+    ],
+)
+def test_storage_has_no_say(store):
+    image, seeds, *_ = twins(150)
+    stored = store(image)
+    stored.flags.writeable = seeds.flags.writeable = False
+    expected = cut_out(image, seeds).probabilities
+    assert np.array_equal(cut_out(stored, seeds).probabilities, expected)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e30, 0), (0.1, -40)])
+def test_measurements_in_any_unit(scale, offset):
+    image, seeds, left, _ = twins()
+    assert iou(cut_out(image[..., 0] * scale + offset, seeds).labels == 2, left) > 0.99
+
+
+@given(
+    shape=st.sampled_from([(1, 1), (1, 9), (9, 1), (2, 2), (30, 40), (1, 40_000), (190, 210)]),
+    channels=st.sampled_from([(), (3,)]),
+    levels=st.sampled_from([1, 2, 256]),
+    n_labels=st.integers(1, 5),
+    seeded=st.sampled_from([0.001, 0.1, 1]),
+    masked=st.sampled_from([0, 0, 0.05, 0.6]),
+)
+def test_what_holds_for_any_input(shape, channels, levels, n_labels, seeded, masked):
+    random = np.random.default_rng(0)
+    image = random.integers(levels, size=shape + channels).astype(np.uint8)
+    seeds = 3 * random.integers(1, n_labels + 1, shape) * (random.random(shape) < seeded)
+    seeds[random.random(shape) < masked] = -4
+    seeds[0, 0] = 3
+    result = cut_out(image, seeds)
+
+    pieces = ndimage.label(seeds >= 0)[0]
+    is_reached = np.isin(pieces, pieces[seeds > 0])
+    assert np.array_equal(result.labels > 0, is_reached)
+    assert np.array_equal(result.labels[seeds > 0], seeds[seeds > 0])
+    assert result.probabilities.shape == (len(np.unique(seeds[seeds > 0])), *shape)
+    assert result.probabilities.min() >= 0
+    assert np.allclose(result.probabilities.sum(axis=0), is_reached, atol=1e-4)
+    best = result.label_values[result.probabilities.argmax(axis=0)]
+    assert np.array_equal(best * is_reached, result.labels)
+
+
+def test_a_thin_masked_wall_holds_in_a_large_image():
+    seeds = np.zeros((500, 900), int)
+    seeds[:, [301, 602]] = -1
+    seeds[250, 295], seeds[250, 595] = 1, 2
+    labels = cut_out(np.zeros(seeds.shape), seeds).labels
+    assert np.all(labels == np.repeat([1, 0, 2, 0], [301, 1, 300, 298]))
+
+
+def test_threads_agree():
+    image, seeds, *_ = twins(200)
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(lambda _: cut_out(image, seeds).probabilities, range(3))
+    assert all(np.array_equal(first, other) for other in others)
+
+
+@pytest.mark.parametrize(
+    ("image", "seeds", "message"),
+    [
+        (np.zeros((4, 4)), np.zeros((4, 4), int), "no seeds"),
+        (np.zeros((4, 4)), np.ones((4, 5), int), "shapes differ"),
+        (np.full((4, 4), np.nan), np.ones((4, 4), int), "NaN"),
+        (np.zeros((5, 6, 7)), np.ones((5, 6), int), "stack"),
+        (np.zeros((20, 20)), np.arange(400).reshape(20, 20), "fewer labels"),
+        (np.broadcast_to(np.uint8(0), (10_000, 10_000)), np.ones((4, 4), int), "Downscale"),
+    ],
+)
+def test_bad_input_is_named(image, seeds, message):
+    with pytest.raises(ValueError, match=message):
+        cut_out(image, seeds)
+
+
+def test_the_result_shows_as_a_picture():
+    result = cut_out(*twins()[:2])
+    assert result._repr_png_().startswith(b"\x89PNG")
+    assert repr(result) == "CutOut(120 × 240 pixels, labels [1, 2])"
