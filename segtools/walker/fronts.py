@@ -71,7 +71,9 @@ def _add_grid_edges(
             if weight > 0:
                 work[at + k * width + j] += max(weight * scale, LIGHTEST)
         for label in range(len(priors)):
-            work[at + k * width + count + label] += priors[label, row, column] * scale
+            weight = priors[label, row, column]
+            if weight > 0:
+                work[at + k * width + count + label] += max(weight * scale, LIGHTEST)
 
 
 @inner_kernel

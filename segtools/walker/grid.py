@@ -52,8 +52,8 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     priors = np.empty((0, 0, 0)) if priors is None else priors
-    down, across, priors = (np.require(w, np.float32, "CAW") for w in (down, across, priors))
-    classes = np.require(classes, np.int32, "CAW")
+    down, across, priors = (np.require(w, np.float32, ["C", "W"]) for w in (down, across, priors))
+    n_classes, classes = int(n_classes), np.require(classes, np.int32, ["C", "W"])
     rows, columns = classes.shape
     if (
         (down.shape, across.shape) != ((rows - 1, columns), (rows, columns - 1))
@@ -61,8 +61,10 @@ def solve_grid(
         or not max(classes.max(), 1) <= n_classes
     ):
         raise ValueError("The weights, the priors and the classes do not describe the same grid.")
-    heaviest = max(float(weights.max(initial=0)) for weights in (down, across, priors))
-    grid = down, across, priors, classes, HEAVIEST / (heaviest or 1.0)
+    extremes = np.array([(w.min(initial=0), w.max(initial=0)) for w in (down, across, priors)])
+    if not (np.isfinite(extremes).all() and extremes.min() >= 0):
+        raise ValueError("Weights and priors must not be negative, NaN or infinite.")
+    grid = down, across, priors, classes, HEAVIEST / float(extremes.max() or 1)
     probabilities = np.empty((n_classes, rows, columns), np.float32)
     np.equal(classes, np.arange(1, n_classes + 1, dtype=np.int32)[:, None, None], out=probabilities)
 

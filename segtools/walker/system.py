@@ -9,6 +9,7 @@ References
 """
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,7 @@ from scipy.sparse.linalg import splu
 from segtools.inputs import as_seeds
 from segtools.walker.seeds import number_labels
 
-Graph = ArrayLike | sparse.sparray | sparse.spmatrix
+Graph: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 MAX_UNMARKED = 1_100_000  # the sparse solve takes about 2 GB for a grid of this size
 
@@ -133,12 +134,13 @@ def solve_system(system: WalkerSystem) -> np.ndarray:
         )
     except RuntimeError:
         raise too_uneven from None
-    chances = factors.solve(-(system.B.T @ system.M))
-    # Rounding in D acts as a slight leak of walkers, and this makes up for it.
-    totals = chances.sum(axis=1, keepdims=True)
-    if not np.all(np.abs(totals - 1) < 1e-2):
+    inflow = -(system.B.T @ system.M)
+    chances = factors.solve(inflow)
+    for _ in range(2):  # make up for the small weights that rounding has lost from D
+        chances += factors.solve(_imbalance(system.L_u, inflow, chances))
+    if not np.all(np.abs(chances.sum(axis=1) - 1) < 1e-6):
         raise too_uneven
-    return np.clip(chances / totals, 0, 1)
+    return np.clip(chances, 0, 1)
 
 
 def graph_probabilities(graph: Graph, seeds: ArrayLike) -> np.ndarray:
@@ -148,6 +150,14 @@ def graph_probabilities(graph: Graph, seeds: ArrayLike) -> np.ndarray:
     probabilities[:, system.marked] = system.M.T
     probabilities[:, system.unmarked] = solve_system(system).T
     return probabilities.reshape(-1, *np.shape(seeds))
+
+
+def _imbalance(L_u: sparse.csr_array, inflow: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """−Bᵀ M − L_u X, summed edge by edge as w_ij (x_j − x_i), so that D plays no part."""
+    edges = L_u.tocoo()
+    imbalance = inflow - inflow.sum(axis=1, keepdims=True) * chances
+    np.add.at(imbalance, edges.row, edges.data[:, None] * (chances[edges.row] - chances[edges.col]))
+    return imbalance
 
 
 def _laplacian(weights: sparse.csr_array) -> sparse.csr_array:

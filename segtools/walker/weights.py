@@ -39,14 +39,14 @@ def edge_weights(image: ArrayLike, *, beta: float = BETA) -> tuple[np.ndarray, n
     down, across, mean = squared_differences(as_image(image))
     rate = np.float32(min(beta / mean, 1e30) if mean else 0)
 
-    def weigh(squares: np.ndarray) -> None:
-        squares *= -rate
-        np.maximum(squares, -60, out=squares)  # far below ε already, and underflow is slow
-        np.exp(squares, out=squares)
-        squares += EPSILON
+    def weigh(band: slice) -> None:
+        for squares in (down[band], across[band]):
+            squares *= -rate
+            np.maximum(squares, -60, out=squares)  # far below ε already, and underflow is slow
+            np.exp(squares, out=squares)
+            squares += EPSILON
 
-    bands = row_bands((len(across), down.shape[1]))
-    in_parallel(lambda band: (weigh(down[band]), weigh(across[band])), bands)
+    in_parallel(weigh, row_bands((len(across), down.shape[1])))
     return down, across
 
 
