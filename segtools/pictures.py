@@ -30,16 +30,22 @@ def thumbnail(array: np.ndarray, side: int) -> np.ndarray:
     return array[::step, ::step]
 
 
+def outline_of(labels: np.ndarray) -> np.ndarray:
+    """True at each pixel that has a neighbor with another label."""
+    down, across = labels[1:] != labels[:-1], labels[:, 1:] != labels[:, :-1]
+    outline = np.zeros(labels.shape, bool)
+    outline[1:] = down
+    outline[:-1] |= down
+    outline[:, 1:] |= across
+    outline[:, :-1] |= across
+    return outline
+
+
 def overlay(image: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """An RGB picture of `image` with each positive label tinted and outlined. True is label 2."""
     labels = labels * np.uint8(2) if labels.dtype == bool else labels
     shown = np.atleast_3d(to_8_bit(image))
-    outline = np.zeros(labels.shape, bool)
-    outline[1:] = labels[1:] != labels[:-1]
-    outline[:, 1:] |= labels[:, 1:] != labels[:, :-1]
-    outline[:-1] |= outline[1:]
-    outline[:, :-1] |= outline[:, 1:]
-    opacity = (np.where(outline, 1, 0.3) * (labels > 0))[..., None]
+    opacity = (np.where(outline_of(labels), 1, 0.3) * (labels > 0))[..., None]
     tint = PALETTE_RGB[(labels.astype(np.int64) - 1) % len(PALETTE)]
     return np.rint(shown * (1 - opacity) + tint * opacity).astype(np.uint8)
 

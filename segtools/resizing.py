@@ -25,15 +25,18 @@ def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     if image.dtype == np.uint8:
         return np.array(Image.fromarray(image).resize(size, box))
     channels = np.moveaxis(np.atleast_3d(image), -1, 0)
-    small = np.dstack([Image.fromarray(c.astype(np.float32)).resize(size, box) for c in channels])
+    resized = (Image.fromarray(each.astype(np.float32)).resize(size, box) for each in channels)
+    small = np.dstack([np.asarray(each) for each in resized])
     small = small if image.dtype.kind == "f" else np.rint(small)
     return small.astype(image.dtype).reshape(shape + image.shape[2:])
 
 
 def resample_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Labels or a mask at another `shape`: each pixel takes the label under its center."""
+    """Labels, or any image, at another `shape`: each pixel takes the value under its center."""
+    if labels.shape[:2] == shape[:2]:
+        return labels
     rows, columns = (
         (2 * np.arange(new) + 1) * old // (2 * new)
-        for new, old in zip(shape[:2], labels.shape, strict=True)
+        for new, old in zip(shape[:2], labels.shape[:2], strict=True)
     )
     return labels.take(columns, axis=1).take(rows, axis=0)

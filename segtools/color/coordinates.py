@@ -22,7 +22,11 @@ def chromaticity(image: ArrayLike) -> np.ndarray:
     ndarray
         float64 `(H, W, 2)` holding r and g. Black has no chromaticity, and gets NaN.
     """
-    photo = as_color(image)
+    return chromaticity_of(as_color(image))
+
+
+def chromaticity_of(photo: np.ndarray) -> np.ndarray:
+    """`chromaticity` for an `(H, W, 3)` array that is checked already."""
     coordinates = np.empty((*photo.shape[:2], 2))
     fill_by_band(coordinates, photo, lambda pixels, out: _write_coordinates(pixels, 1.0, out))
     return coordinates
@@ -36,12 +40,18 @@ def chromaticity_at(pixels: np.ndarray, index: int, scale: Any) -> tuple[Any, An
     leave in float images, count as no light.
     """
     zero = type(scale)(0)
-    red = max(type(scale)(pixels[3 * index]), zero)
-    green = max(type(scale)(pixels[3 * index + 1]), zero)
-    blue = max(type(scale)(pixels[3 * index + 2]), zero)
+    red = _light(pixels[3 * index], zero)
+    green = _light(pixels[3 * index + 1], zero)
+    blue = _light(pixels[3 * index + 2], zero)
     intensity = red + green + blue
     factor = scale / intensity if intensity > 0 else zero
     return red * factor, green * factor, intensity > 0
+
+
+@kernel(inline="always")
+def _light(value: Any, zero: Any) -> Any:
+    # The color kernels spell out min and max, since numba cannot vectorize a loop that calls them.
+    return type(zero)(value) if value > 0 else zero
 
 
 @kernel()
@@ -75,7 +85,7 @@ def fill_by_band(
 def roi_bands(photo: np.ndarray, roi: ArrayLike) -> list[tuple[np.ndarray, np.ndarray]]:
     """The photo and the ROI in matching bands, over just the rows that the ROI spans."""
     mask = as_mask(roi, photo.shape, "ROI")
-    (rows,) = mask.any(axis=1).nonzero()
+    rows = np.flatnonzero(mask.any(axis=1))
     if len(rows) == 0:
         raise ValueError("The ROI is empty. Draw a region on the color that you want to find.")
     photo, mask = (array[rows[0] : rows[-1] + 1] for array in (photo, mask))

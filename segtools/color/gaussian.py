@@ -16,11 +16,12 @@ from segtools.color.coordinates import (
     roi_bands,
 )
 from segtools.compiled import kernel
-from segtools.inputs import as_color
+from segtools.inputs import as_color, as_number
 from segtools.threads import in_parallel
 
 # About what rounding to 8 bits does to the chromaticity of a mid-tone. Keeps a flat ROI usable.
 MIN_STANDARD_DEVIATION = 1e-3
+_LARGEST_POWER = 125  # scores below 2^−125 become 0, as float32 is slow with smaller numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,13 @@ class GaussianModel:
     def score(self, image: ArrayLike) -> np.ndarray:
         """Each pixel's density, scaled to be 1 at the mean: float32 `(H, W)`. Black scores 0."""
         return self._score(as_color(image))
+
+    def ellipse(self, threshold: float) -> np.ndarray:
+        """`(n, 2)` points (r, g) around the ellipse on which the score equals `threshold`."""
+        threshold = max(as_number(threshold, "threshold", 0, 1), 2.0**-_LARGEST_POWER)
+        angles = np.linspace(0, 2 * np.pi, 97)
+        circle = math.sqrt(-2 * math.log(threshold)) * np.array([np.cos(angles), np.sin(angles)])
+        return self.mean + (np.linalg.cholesky(self.covariance) @ circle).T
 
     def _score(self, photo: np.ndarray) -> np.ndarray:
         (var_r, cov), (_, var_g) = self.covariance.tolist()
@@ -127,9 +135,10 @@ _SERIES = tuple(np.float32((-math.log(2)) ** k / math.factorial(k)) for k in ran
 @kernel(inline="always")
 def _half_to_the(power: np.float32) -> np.float32:
     """2^−power. Unlike a call to `exp`, this runs on a whole vector of pixels at once."""
-    power = min(power, np.float32(127))  # a float whose exponent field is 0 is zero
-    whole = np.rint(power)
+    power = power if power < np.float32(_LARGEST_POWER) else np.float32(127)
+    whole = np.int32(power + np.float32(0.5))
     series = np.float32(0)
     for coefficient in _SERIES:
-        series = series * (power - whole) + coefficient
-    return series * np.int32((127 - np.int32(whole)) << 23).view(np.float32)
+        series = series * (power - np.float32(whole)) + coefficient
+    # 2^−whole is the float whose exponent bits hold 127 − whole. With 0 there, it is zero.
+    return series * np.int32((127 - whole) << 23).view(np.float32)

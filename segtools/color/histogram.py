@@ -148,7 +148,7 @@ def _write_bin_numbers(pixels: np.ndarray, scale: Any, bins: int, out: np.ndarra
     last = type(scale)(bins - 1)
     for index in range(len(out)):
         r, g, lit = chromaticity_at(pixels, index, scale)
-        number = np.int32(min(r, last)) * bins + np.int32(min(g, last))
+        number = np.int32(r if r < last else last) * bins + np.int32(g if g < last else last)
         out[index] = np.uint32(number) if lit else np.uint32(bins * bins)
 
 

@@ -1,0 +1,1 @@
+"""The checks for the lessons' exercises, one module for each lesson."""

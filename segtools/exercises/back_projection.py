@@ -1,0 +1,79 @@
+"""Checks for lesson 2."""
+
+import numpy as np
+
+from segtools.exercises.checker import FunctionExercise
+
+_SHARES = np.array([0, 0.1, 0.24, 0.26, 0.49, 0.8, 0.99, 1])
+_GRAY = np.array([[10, 10, 200, 90], [10, 200, 200, 90], [200, 200, 255, 10]], np.uint8)
+_LEFT, _BOTTOM = np.indices(_GRAY.shape)[1] < 2, np.indices(_GRAY.shape)[0] == 2
+_TOP_LEFT = _LEFT & ~_BOTTOM
+
+bin_of = FunctionExercise(
+    solution=lambda shares, bins: np.minimum(np.floor(shares * bins), bins - 1),
+    cases=lambda: [(_SHARES, 4), (_SHARES, 32)],
+    hint="Multiply by bins, round down, and mind the top end.",
+    mistakes={
+        "A share of exactly 1 falls off the end. Put it in the last bin.": (
+            lambda shares, bins: np.floor(shares * bins)
+        ),
+        "Multiplying by bins - 1 leaves the last bin almost empty. Multiply by bins.": (
+            lambda shares, bins: np.floor(shares * (bins - 1))
+        ),
+        "Round down, not to the nearest, or the first bin is half as wide as the rest.": (
+            lambda shares, bins: np.minimum(np.round(shares * bins), bins - 1)
+        ),
+    },
+    praise="Pure red, with r = 1, now has a bin too.",
+)
+
+
+def _counts(values: np.ndarray, extra: int = 0) -> np.ndarray:
+    return np.bincount(values.ravel(), minlength=256) + extra
+
+
+def _scaled(values: np.ndarray) -> np.ndarray:
+    return _counts(values) / _counts(values).max()
+
+
+back_project_gray = FunctionExercise(
+    solution=lambda image, roi: _scaled(image[roi])[image],
+    cases=lambda: [(_GRAY, _TOP_LEFT), (_GRAY, _BOTTOM)],
+    hint="Count image[roi], divide by the largest count, and index that table with the image.",
+    mistakes={
+        "Divide the counts by the fullest bin.": lambda image, roi: _counts(image[roi])[image],
+        "Divide by the fullest bin, not by the sum, so that the best score is 1.": (
+            lambda image, roi: _counts(image[roi])[image] / roi.sum()
+        ),
+        "That counts the whole image. Count only image[roi].": lambda im, roi: _scaled(im)[im],
+        "That is the table. Now look each pixel up in it: table[image].": (
+            lambda image, roi: _scaled(image[roi])
+        ),
+    },
+    praise="Indexing a table with a whole image is all that back-projection is.",
+)
+
+
+def _share(
+    image: np.ndarray, *samples: np.ndarray, extra: int = 1, normalized: bool = True
+) -> np.ndarray:
+    counts = [_counts(image[roi], extra) for roi in samples]
+    first, second = (count / (count.sum() if normalized else 1) for count in counts)
+    return (first / (first + second))[image]
+
+
+object_probability = FunctionExercise(
+    solution=_share,
+    cases=lambda: [(_GRAY, _TOP_LEFT, ~_LEFT), (_GRAY, _BOTTOM, _LEFT)],
+    hint="Make the two tables of 256 probabilities first, then index each with the image.",
+    mistakes={
+        "Add 1 to every count, or a level that neither sample has gives 0/0.": (
+            lambda *arguments: _share(*arguments, extra=0)
+        ),
+        "Divide each histogram by its own sum, or the larger sample wins by size alone.": (
+            lambda *arguments: _share(*arguments, normalized=False)
+        ),
+        "That is the probability of the background.": lambda *arguments: 1 - _share(*arguments),
+    },
+    praise="This is Bayes' rule, with object and background equally likely beforehand.",
+)

@@ -1,0 +1,107 @@
+"""The first explorers: one threshold, and drawing a mask by hand."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.features import brightness
+from segtools.inputs import value_range
+from segtools.metrics import dice, iou
+from segtools.plots.histograms import gray_histogram
+from segtools.plots.layers import BLUE, Photo, Regions, Selection
+from segtools.plots.panels import Chart, Picture
+from segtools.widgets.controls import choice, set_range, slider
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.thresholded import ThresholdedExplorer
+from segtools.widgets.wire import Frame
+
+
+class ThresholdExplorer(ThresholdedExplorer):
+    """Select the pixels whose brightness is above a threshold, beside the histogram.
+
+    The threshold is in the image's own units, and starts at Otsu's unless given. Drawn regions
+    get a histogram of their own. With a `truth` mask, the explorer reports IoU and Dice.
+    """
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        threshold: float | None = None,
+        truth: ArrayLike | None = None,
+    ) -> None:
+        controls = {
+            "threshold": slider("threshold", 0.0, 0, 255, 1),
+            "keep": choice("keep", ["brighter", "darker"]),
+        }
+        buttons = {"Otsu": self.use_otsu}
+        super().__init__(image, shapes, truth=truth, controls=controls, buttons=buttons)
+        if threshold is not None:
+            self.threshold = threshold
+
+    @property
+    def inverted(self) -> bool:
+        return self.settings["keep"] == "darker"
+
+    def use_otsu(self) -> None:
+        """Move the slider to Otsu's threshold."""
+        from skimage.filters import threshold_otsu
+
+        self.threshold = float(threshold_otsu(brightness(self.subject.working)))
+
+    def fit_controls(self) -> None:
+        low, high = value_range(self.image)
+        if self.image.dtype == np.uint16:  # such data often fills a small part of its range
+            low, high = int(self.image.min()), max(int(self.image.max()), int(self.image.min()) + 1)
+        set_range(self.controls["threshold"], low, high, (high - low) / 255)
+        self.use_otsu()
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
+        return brightness(image)
+
+    def show(self, result: np.ndarray) -> Frame:
+        limits = self.controls["threshold"].min, self.controls["threshold"].max
+        bars = [gray_histogram(result, limits, label="all pixels")]
+        if self.working_drawing.any():
+            bars.append(gray_histogram(result[self.working_drawing > 0], limits, BLUE, "drawn"))
+        panels = [
+            self.drawing_panel("Image"),
+            Picture("Selected", self.subject.photo, self.selection(result)),
+            Chart("Histogram", "brightness", "pixels", *bars, threshold=self.threshold),
+        ]
+        return Frame(panels, self.summary(result))
+
+    def call(self) -> str:
+        gray = "image" if self.image.ndim == 2 else "brightness(image)"
+        return f"mask = {gray} {'<=' if self.inverted else '>'} {self.threshold:g}"
+
+
+class DrawingExplorer(Explorer):
+    """Draw a mask by hand. With a `truth` mask, see what it misses, and its IoU and Dice."""
+
+    def __init__(
+        self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
+    ) -> None:
+        super().__init__(image, shapes, truth=truth)
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
+        return drawing > 0
+
+    def labels_in(self, result: np.ndarray) -> np.ndarray:
+        return result
+
+    def show(self, result: np.ndarray) -> Frame:
+        drawn, truth = self.drawing_panel("Draw here"), self.subject.working_truth
+        if truth is None:
+            inside = Picture("Inside your mask", self.subject.photo, Selection(result))
+            return Frame([drawn, inside], f"{result.mean():.1%} drawn")
+        truth = truth > 0
+        outcome = np.select([result & truth, result, truth], [1, 2, 4])
+        errors = Picture(
+            "Blue: both. Orange: only yours. Pink: only the truth.",
+            Photo(np.zeros(result.shape, np.uint8)),
+            Regions(outcome, opacity=1),
+        )
+        return Frame(
+            [drawn, errors], f"IoU {iou(result, truth):.3f}, Dice {dice(result, truth):.3f}"
+        )

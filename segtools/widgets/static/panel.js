@@ -1,0 +1,163 @@
+// One panel: rasters on a canvas, under marks and axes in SVG, which follows the theme by itself.
+
+const CHART_MARGIN = { left: 52, right: 10, bottom: 34 };
+
+class PanelView {
+  constructor() {
+    this.title = make("div", { class: "segtools-title" });
+    this.canvas = make("canvas");
+    this.scratch = make("canvas");
+    this.marks = make("svg", { class: "segtools-marks" });
+    this.axes = make("svg", { class: "segtools-axes" });
+    this.pen = make("svg", { class: "segtools-pen" });
+    this.legend = make("div", { class: "segtools-legend" });
+    this.area = make("div", { class: "segtools-area" }, this.canvas, this.marks, this.axes, this.pen);
+    this.element = make("div", { class: "segtools-panel" }, this.title, this.area, this.legend);
+  }
+
+  /** `width` and `height` are those of a picture; a chart's margins lie within the height. */
+  update(panel, arrays, threshold, width, height) {
+    Object.assign(this, { panel, arrays });
+    const margin = panel.chart ? CHART_MARGIN : { left: 0, right: 0, bottom: 0 };
+    this.width = Math.max(1, Math.round(width - margin.left - margin.right));
+    this.height = Math.max(1, Math.round(height - margin.bottom));
+    this.element.style.width = `${Math.max(Math.round(width), 60)}px`;
+    this.element.dataset.kind = panel.chart ? "chart" : "picture";
+    Object.assign(this.area.style, {
+      width: `${this.width}px`,
+      height: `${this.height}px`,
+      margin: `0 0 ${margin.bottom}px ${margin.left}px`,
+    });
+    this.title.textContent = this.title.title = panel.title;
+    this.canvas.setAttribute("role", "img");
+    this.canvas.setAttribute("aria-label", panel.title);
+    this.marks.replaceChildren(...panel.marks.flatMap((mark) => this.drawMark(mark)));
+    this.legend.replaceChildren(...this.legendEntries());
+    this.paint(threshold);
+  }
+
+  get followsThreshold() {
+    return this.panel.chart?.ruled || this.panel.rasters.some((raster) => raster.ticks);
+  }
+
+  paint(threshold) {
+    this.axes.replaceChildren(...(this.panel.chart ? this.drawAxes(threshold) : []));
+    const density = Math.min(window.devicePixelRatio || 1, 2);
+    const [width, height] = [this.width, this.height].map((side) => Math.ceil(side * density));
+    const live = this.followsThreshold ? threshold : null;
+    const content = JSON.stringify([this.panel.rasters, width, height, live]);
+    if (content === this.painted) return;
+    this.painted = content;
+    if (this.canvas.width !== width || this.canvas.height !== height) {
+      Object.assign(this.canvas, { width, height });
+    }
+    const context = this.canvas.getContext("2d", { willReadFrequently: true });
+    context.clearRect(0, 0, width, height);
+    for (const raster of this.panel.rasters) {
+      paintRaster(context, this.scratch, raster, this.arrays, threshold, Math.round(1.5 * density));
+    }
+  }
+
+  screenX(x) {
+    const [left, right] = this.panel.xlim;
+    return +(((x - left) / (right - left)) * this.width).toFixed(1);
+  }
+
+  screenY(y) {
+    const [bottom, top] = this.panel.ylim;
+    return +(((y - top) / (bottom - top)) * this.height).toFixed(1);
+  }
+
+  drawMark(mark) {
+    const { data } = this.arrays.get(mark.points.key);
+    const color = colorOf(mark);
+    if (mark.kind === "text") {
+      const [x, y] = [this.screenX(data[0]), this.screenY(data[1])];
+      return make("text", { x, y, style: `fill: ${color}` }, mark.text);
+    }
+    let [d, penIsDown] = ["", false];
+    for (let i = 0; i < Math.min(data.length, 2 * (mark.upto ?? Infinity)); i += 2) {
+      const [x, y] = [this.screenX(data[i]), this.screenY(data[i + 1])];
+      const finite = Number.isFinite(x + y);
+      if (finite) d += mark.kind === "dots" ? `M${x} ${y}h0` : `${penIsDown ? "L" : "M"}${x} ${y}`;
+      penIsDown = finite;
+    }
+    const width = mark.size ?? mark.width;
+    const path = make("path", {
+      d,
+      stroke: color,
+      "stroke-width": width,
+      "stroke-dasharray": mark.dashed ? "5 5" : "none",
+      fill: mark.filled ? color : "none",
+      "fill-opacity": 0.35,
+      opacity: mark.opacity,
+    });
+    if (!mark.ringed) return path;
+    return [make("path", { d, stroke: "black", "stroke-width": width + 3 }), path];
+  }
+
+  drawAxes(threshold) {
+    const { xlabel, ylabel, xticks, yticks, ruled } = this.panel.chart;
+    const { width, height } = this;
+    const ticks = [
+      ...xticks.map((x) => `M${this.screenX(x)} ${height}v4`),
+      ...yticks.map((y) => `M0 ${this.screenY(y)}h-4`),
+    ];
+    const upright = `translate(${7 - CHART_MARGIN.left} ${height / 2}) rotate(-90)`;
+    return [
+      make("path", { class: "segtools-frame", d: `M0 0H${width}V${height}H0Z${ticks.join("")}` }),
+      ...xticks.map((x) => make("text", { x: this.screenX(x), y: height + 12 }, brief(x, 6))),
+      ...yticks.map((y) =>
+        make("text", { class: "segtools-end", x: -6, y: this.screenY(y) }, brief(y, 6)),
+      ),
+      make("text", { x: width / 2, y: height + 27 }, xlabel),
+      make("text", { transform: upright }, ylabel),
+      ruled ? make("path", { class: "segtools-rule", d: `M${this.screenX(threshold)} 0V${height}` }) : "",
+    ];
+  }
+
+  legendEntries() {
+    const swatch = (kind, background) =>
+      make("span", { class: `segtools-swatch segtools-${kind}`, style: `background: ${background}` });
+    const bars = this.panel.rasters
+      .filter((raster) => raster.scale)
+      .map(({ scale, colors }) => {
+        const { data } = this.arrays.get(colors.key);
+        const stops = [1, 33, 65, 96, 128, 160, 191, 223, 255].map(
+          (index) => `rgb(${data.subarray(4 * index, 4 * index + 3)})`,
+        );
+        const bar = swatch("bar", `linear-gradient(to right, ${stops})`);
+        return make("span", {}, `${scale.name} ${brief(scale.low, 3)}`, bar, brief(scale.high, 3));
+      });
+    const marks = this.panel.marks
+      .filter((mark) => mark.label)
+      .map((mark) => make("span", {}, swatch(mark.dashed ? "dashes" : mark.kind, colorOf(mark)), mark.label));
+    return [...bars, ...marks];
+  }
+}
+
+const colorOf = (mark) => (mark.color === "ink" ? "currentColor" : mark.color);
+
+/** The size of each panel: equal heights, rows that fill the width, and a total that fits a laptop. */
+function panelSizes(frame, available) {
+  const [gap, tallest, shortest] = [10, 330, 130];
+  const aspects = frame.panels.map((panel) => clamp(panel.aspect, 0.02, 50));
+  // A chart's margins take more from its width than from its height.
+  const extras = frame.panels.map(({ chart }, i) =>
+    chart ? CHART_MARGIN.left + CHART_MARGIN.right - CHART_MARGIN.bottom * aspects[i] : 0,
+  );
+  const sum = (values, start, count) => values.slice(start, start + count).reduce((a, b) => a + b);
+  let [columns, height] = [frame.columns + 1, 0];
+  while (height < shortest && --columns > 0) {
+    height = columns === frame.columns && columns < aspects.length ? 0.62 * tallest : tallest;
+    for (let start = 0; start < aspects.length; start += columns) {
+      const room = available - gap * columns - sum(extras, start, columns);
+      height = Math.min(height, room / sum(aspects, start, columns));
+    }
+  }
+  const sizes = frame.panels.map(({ chart }, i) => {
+    const own = Math.floor(chart ? Math.max(height, shortest) : height);
+    return [own * aspects[i] + extras[i], own];
+  });
+  return { sizes, columns: Math.max(columns, 1) };
+}

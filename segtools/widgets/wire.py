@@ -1,0 +1,105 @@
+"""Frames as the browser receives them: a JSON description, and compressed arrays by key."""
+
+import hashlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from segtools.plots.layers import VEIL, Heat, Mark, Photo, Raster, Selection
+from segtools.plots.panels import Chart, Panel
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What an explorer shows at one moment: panels, `columns` to a row, over a line of text."""
+
+    panels: Sequence[Panel]
+    message: str = ""
+    columns: int | None = None
+
+
+class Encoder:
+    """Sorts arrays into three stores. A store is sent only when it changes, so a stroke does not
+    resend the photo, and a threshold does not resend the scores."""
+
+    def __init__(self) -> None:
+        self.stores: dict[str, dict[str, bytes]] = {"photos": {}, "rasters": {}, "vectors": {}}
+
+    def encode(self, frames: Sequence[Frame]) -> list[Json]:
+        self._previous, self.stores = self.stores, {name: {} for name in self.stores}
+        self._layers: dict[int, Json] = {}  # a replay repeats most layers in every frame
+        return [
+            {
+                "panels": [self._panel(panel) for panel in frame.panels],
+                "message": frame.message,
+                "columns": frame.columns or len(frame.panels),
+            }
+            for frame in frames
+        ]
+
+    def _panel(self, panel: Panel) -> Json:
+        for layer in (*panel.rasters, *panel.marks):
+            if id(layer) not in self._layers:
+                encoded = self._mark(layer) if isinstance(layer, Mark) else self._raster(layer)
+                self._layers[id(layer)] = encoded
+        described = {
+            "title": panel.title,
+            "aspect": panel.aspect,
+            "xlim": list(panel.xlim),
+            "ylim": list(panel.ylim),
+            "rasters": [self._layers[id(raster)] for raster in panel.rasters],
+            "marks": [self._layers[id(mark)] for mark in panel.marks],
+        }
+        if isinstance(panel, Chart):
+            described["chart"] = {
+                "xlabel": panel.xlabel,
+                "ylabel": panel.ylabel,
+                "xticks": _ticks(*panel.xlim),
+                "yticks": _ticks(*panel.ylim),
+                "ruled": panel.threshold is not None,
+            }
+        return described
+
+    def _raster(self, raster: Raster) -> Json:
+        if isinstance(raster, Photo):
+            exact = raster.values.dtype.kind == "u"
+            values = raster.values if exact else raster.values.astype(np.float32)
+            return {
+                "pixels": self._array("photos", raster.pixels),
+                "values": self._array("photos", values),
+            }
+        described: Json = {
+            "indices": self._array("rasters", raster.indices),
+            "outlined": raster.outlined,
+        }
+        if isinstance(raster, Selection) and raster.ticks is not None:
+            ticks = self._array("vectors", raster.ticks)
+            return described | {"ticks": ticks, "veil": list(VEIL), "inverted": raster.inverted}
+        if isinstance(raster, Heat):
+            described["scale"] = {"name": raster.name, "low": raster.low, "high": raster.high}
+        return described | {"colors": self._array("vectors", raster.colors)}
+
+    def _mark(self, mark: Mark) -> Json:
+        style = {field.name: getattr(mark, field.name) for field in fields(mark)[2:]}
+        points = self._array("vectors", mark.points)
+        return {"kind": type(mark).__name__.lower(), "points": points, **style}
+
+    def _array(self, store: str, array: np.ndarray) -> Json:
+        data = array.tobytes()
+        key = f"{array.dtype}{array.shape}{hashlib.sha256(data).hexdigest()[:16]}"
+        if key not in self.stores[store]:
+            self.stores[store][key] = self._previous[store].get(key) or zlib.compress(data, 1)
+        return {"store": store, "key": key, "type": str(array.dtype), "shape": list(array.shape)}
+
+
+def _ticks(*limits: float) -> list[float]:
+    low, high = sorted(limits)
+    slack = 1e-9 * (high - low)
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    return [float(tick) for tick in ticks if low - slack <= tick <= high + slack]

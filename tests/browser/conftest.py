@@ -1,0 +1,14 @@
+import os
+
+import pytest
+
+from tools.lab import find_browser, running_lab
+
+
+@pytest.fixture(scope="session")
+def lab():
+    if not find_browser():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("The browser tests need Chromium: put it on the PATH, or set SEGTOOLS_BROWSER.")
+    with running_lab() as running:
+        yield running

@@ -1,0 +1,1 @@
+"""Commands for maintainers and instructors. Run them from the repository's root."""

@@ -1,0 +1,138 @@
+"""Real JupyterLab under headless Chromium, for the browser tests, benchmarks and screenshots."""
+
+import json
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import Browser, sync_playwright
+
+from tools.pages import NotebookPage
+
+_BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_QUIET_BROWSER = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "notebook-extension/tracker": {"windowingMode": "none"},
+}
+
+
+def find_browser() -> str | None:
+    """The browser named by SEGTOOLS_BROWSER, or else a Chromium on the PATH."""
+    found = filter(None, map(shutil.which, _BROWSER_NAMES))
+    return os.environ.get("SEGTOOLS_BROWSER") or next(found, None)
+
+
+class Lab:
+    """A running server with a browser beside it."""
+
+    def __init__(self, folder: Path, address: str, token: str, browser: Browser) -> None:
+        self.folder, self._address, self._token, self._browser = folder, address, token, browser
+
+    @contextmanager
+    def open(self, notebook: Path | Sequence[str], **options: object) -> Iterator[NotebookPage]:
+        """Open a copy of a notebook, or one made of the given code cells, on a laptop's screen.
+
+        `options` go to Playwright's `new_context`.
+        """
+        name = secrets.token_hex(4)
+        if isinstance(notebook, Path):
+            name = f"{name}/{notebook.name}"
+            document = nbformat.read(notebook, 4)
+        else:
+            name = f"{name}/test.ipynb"
+            kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+            cells = [nbformat.v4.new_code_cell(cell) for cell in notebook]
+            document = nbformat.v4.new_notebook(cells=cells, metadata=kernel)
+        (self.folder / name).parent.mkdir()
+        nbformat.write(document, self.folder / name)
+        options = {"viewport": {"width": 1366, "height": 768}, **options}
+        with self._browser.new_context(**options) as context:
+            page = context.new_page()
+            page.set_default_timeout(180_000)
+            workspace = Path(name).parent
+            page.goto(f"{self._address}/lab/workspaces/{workspace}/tree/{name}?token={self._token}")
+            opened = NotebookPage(page)
+            try:
+                opened.wait_until_ready()
+                yield opened
+            finally:
+                opened.shut_down()
+
+
+@contextmanager
+def running_lab(**environment: str) -> Iterator[Lab]:
+    """Start JupyterLab on loopback, with settings of its own and kernels of this Python.
+
+    SEGTOOLS_LAB_PYTHON names another Python for the server, as ipywidgets 7 needs JupyterLab 3.
+    """
+    with ExitStack() as stack:
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        (home / "work").mkdir()
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+        token = secrets.token_hex(16)
+        command = [
+            os.environ.get("SEGTOOLS_LAB_PYTHON", sys.executable),
+            *("-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"),
+            *("--ip=127.0.0.1", f"--port={port}", f"--ServerApp.root_dir={home / 'work'}"),
+            "--LabApp.extension_manager=readonly",
+        ]
+        variables = os.environ | _configure(home) | {"JUPYTER_TOKEN": token} | environment
+        log = stack.enter_context((home / "server.log").open("wb"))
+        server = stack.enter_context(
+            subprocess.Popen(command, env=variables, stdout=log, stderr=log)
+        )
+        stack.callback(server.terminate)
+        address = f"http://127.0.0.1:{port}"
+        _wait_for(address, server, home / "server.log")
+        chromium = stack.enter_context(sync_playwright()).chromium
+        browser = chromium.launch(executable_path=find_browser(), args=_QUIET_BROWSER)
+        stack.callback(browser.close)
+        yield Lab(home / "work", address, token, browser)
+
+
+def _configure(home: Path) -> dict[str, str]:
+    argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    files = {f"settings/@jupyterlab/{k}.jupyterlab-settings": v for k, v in _SETTINGS.items()}
+    kernel = {"argv": argv, "display_name": "Python 3", "language": "python"}
+    for name, content in {**files, "data/kernels/python3/kernel.json": kernel}.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(json.dumps(content))
+    return {
+        "IPYTHONDIR": str(home / "ipython"),
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_PATH": str(home / "data"),
+        "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+    }
+
+
+def _wait_for(address: str, server: subprocess.Popen[bytes], log: Path) -> None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(600):
+        if server.poll() is not None:
+            break
+        try:
+            return direct.open(f"{address}/api", timeout=5).close()
+        except OSError:
+            time.sleep(0.2)
+    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")

@@ -1,0 +1,184 @@
+"""A notebook in the browser and the explorers in it, driven as a student would."""
+
+import base64
+import io
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import Locator, Page
+
+Point = tuple[float, float]
+
+_NOTEBOOK = "(window.jupyterapp ?? window.jupyterlab).shell.currentWidget"
+_KERNEL = f"{_NOTEBOOK}.sessionContext.session.kernel"
+
+# Runs within the page: the time from an input event to the first frame that shows a change.
+_WATCH = """(canvas, trigger) => {
+  const pixels = () => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+  const before = new Uint32Array(pixels().buffer);
+  window.latency = new Promise((resolve) => document.addEventListener(trigger, (event) => {
+    const look = () => {
+      const now = performance.now();
+      const changed = new Uint32Array(pixels().buffer).some((value, i) => value !== before[i]);
+      if (changed) resolve(now - event.timeStamp);
+      else requestAnimationFrame(look);
+    };
+    requestAnimationFrame(look);
+  }, { once: true, capture: true }));
+}"""
+
+
+class NotebookPage:
+    """One open notebook. `errors` collects uncaught JavaScript errors."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.errors: list[str] = []
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+
+    def wait_until_ready(self) -> None:
+        kernel = _KERNEL.replace(".", "?.").replace("window?.", "window.")
+        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.evaluate("0")
+
+    def command(self, name: str, **arguments: object) -> None:
+        """Execute one of JupyterLab's commands, and wait for it."""
+        app = "(window.jupyterapp ?? window.jupyterlab)"
+        script = f"async ([name, args]) => {{ await {app}.commands.execute(name, args); }}"
+        self.page.evaluate(script, [name, arguments])
+
+    def run_all(self) -> None:
+        """Run every cell, and fail if one raises."""
+        self.command("notebook:run-all-cells")
+        self.evaluate("0")
+        failures = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+        if failures.count():
+            raise RuntimeError(failures.first.inner_text())
+
+    def kernel(self, method: str) -> None:
+        """Call "restart" or "interrupt" on the kernel."""
+        self.page.evaluate(f"async () => {{ await {_KERNEL}.{method}(); }}")
+
+    def evaluate(self, expression: str) -> Any:
+        """The value of a Python expression in the kernel, through JSON. Arrays become lists."""
+        code = f"print(__import__('json').dumps({expression}, default=lambda a: a.tolist()))"
+        script = f"""async (code) => {{
+          const request = {_KERNEL}.requestExecute({{ code, store_history: false }});
+          let text = "";
+          request.onIOPub = ({{ content }}) => (text += content.text ?? "");
+          const {{ content }} = await request.done;
+          if (content.status !== "ok") throw Error(`${{content.ename}}: ${{content.evalue}}`);
+          return text;
+        }}"""
+        return json.loads(self.page.evaluate(script, code).splitlines()[-1])
+
+    def explorer(self, index: int = 0) -> "ExplorerPage":
+        return ExplorerPage(self, self.page.locator(".segtools-explorer").nth(index))
+
+    def shut_down(self) -> None:
+        self.page.evaluate(f"async () => {{ await {_NOTEBOOK}?.sessionContext?.shutdown(); }}")
+
+
+class ExplorerPage:
+    """One explorer. Points are (row, column) in its full-size image."""
+
+    def __init__(self, notebook: NotebookPage, root: Locator) -> None:
+        self.notebook, self.page, self.root = notebook, notebook.page, root
+        root.locator(".segtools-panel canvas").first.wait_for()
+        root.evaluate("element => element.scrollIntoView({ block: 'center' })")
+
+    def settle(self) -> None:
+        """Wait until Python has answered everything that was sent."""
+        for _ in range(2):  # a control's change takes two exchanges
+            self.notebook.evaluate("0")
+            self.root.locator(".segtools-canvas:not([aria-busy='true'])").wait_for()
+
+    def text(self, part: str) -> str:
+        """The "message", "error", "pointer" or "call" line."""
+        return self.root.locator(f".segtools-{part}").text_content() or ""
+
+    def press(self, button: str) -> None:
+        self.root.get_by_role("button", name=button, exact=True).click()
+        self.settle()
+
+    def on_screen(self, point: Point, panel: int = 0) -> Point:
+        """The (x, y) of a point in the browser's window."""
+        area = self.root.locator(".segtools-area").nth(panel)
+        area.scroll_into_view_if_needed()
+        box = area.bounding_box()
+        rows, columns = json.loads(
+            self.root.locator(".segtools-canvas").get_attribute("data-shape")
+        )
+        return (
+            box["x"] + (point[1] + 0.5) / columns * box["width"],
+            box["y"] + (point[0] + 0.5) / rows * box["height"],
+        )
+
+    def hold(self, points: Sequence[Point], panel: int = 0) -> None:
+        """Press at the first point and move through the rest, without letting go."""
+        first, *rest = (self.on_screen(point, panel) for point in points)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        for spot in rest:
+            self.page.mouse.move(*spot)
+
+    def drag(self, points: Sequence[Point], panel: int = 0) -> None:
+        self.hold(points, panel)
+        self.page.mouse.up()
+        self.settle()
+
+    def click(self, point: Point, panel: int = 0) -> None:
+        self.drag([point], panel)
+
+    def control(self, description: str) -> Locator:
+        """An ipywidgets control, by the text of its label."""
+        label = self.page.get_by_text(description, exact=True)
+        return self.root.locator(".widget-inline-hbox").filter(has=label)
+
+    def handle(self, description: str) -> Locator:
+        """A slider's handle, under ipywidgets 8 or 7."""
+        return self.control(description).locator(".noUi-handle, .ui-slider-handle").first
+
+    def slide(self, description: str, steps: int) -> None:
+        """Move a slider with the arrow keys."""
+        self.handle(description).focus()
+        for _ in range(abs(steps)):
+            self.page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        self.settle()
+
+    def choose(self, description: str, option: str) -> None:
+        self.control(description).locator("select").select_option(label=option)
+        self.settle()
+
+    def upload(self, name: str, contents: bytes) -> None:
+        with self.page.expect_file_chooser() as chooser:
+            self.root.get_by_role("button", name="Upload").click()
+        chooser.value.set_files({"name": name, "mimeType": "image/jpeg", "buffer": contents})
+        self.settle()
+
+    def download(self, kind: str = "mask") -> tuple[str, bytes]:
+        with self.page.expect_download() as download:
+            self.press(f"Save {kind}")
+        return download.value.suggested_filename, Path(download.value.path()).read_bytes()
+
+    def canvas(self, panel: int) -> Locator:
+        return self.root.locator(".segtools-panel canvas").nth(panel)
+
+    def pixels(self, panel: int) -> np.ndarray:
+        """The RGB pixels of a panel's rasters, as shown."""
+        url = self.canvas(panel).evaluate("canvas => canvas.toDataURL()")
+        return np.array(Image.open(io.BytesIO(base64.b64decode(url.split(",")[1]))).convert("RGB"))
+
+    def milliseconds(self, panel: int, trigger: str, act: Callable[[], object]) -> float:
+        """From the `trigger` event that `act` causes, to the frame in which the panel changes."""
+        self.canvas(panel).evaluate(_WATCH, trigger)
+        act()
+        never = "new Promise((_, fail) => setTimeout(fail, 60000, 'the picture did not change'))"
+        latency = self.page.evaluate(f"Promise.race([window.latency, {never}])")
+        self.settle()
+        return latency

@@ -1,0 +1,37 @@
+"""The cell that installs the package in Colab, and the badge that opens a lesson there."""
+
+import re
+import tomllib
+from pathlib import Path
+
+PROJECT_FILE = Path(__file__).parent.parent / "pyproject.toml"
+
+_SETUP = """\
+# Set-up. It does nothing where segtools is installed already.
+import importlib.util
+
+REPOSITORY = "{address}"  # the course's git address
+if importlib.util.find_spec("segtools") is None:
+    assert REPOSITORY, "Put the course's git address in REPOSITORY, or ask for a lesson handout."
+    %pip install --quiet "git+{{REPOSITORY}}"
+    importlib.invalidate_caches()"""
+
+
+def repository_address() -> str:
+    """The address that `python -m tools.set_address` stored, or ""."""
+    project = tomllib.loads(PROJECT_FILE.read_text("utf-8"))["project"]
+    return project.get("urls", {}).get("Repository", "")
+
+
+def setup_source(address: str) -> str:
+    return _SETUP.format(address=address)
+
+
+def badge(address: str, notebook: Path) -> str:
+    """An "Open in Colab" badge, or "" unless the address is on GitHub, where Colab can read it."""
+    match = re.fullmatch(r"https://github\.com/([^/]+/[^/]+?)(\.git)?/?", address)
+    if not match:
+        return ""
+    colab = "https://colab.research.google.com"
+    target = f"{colab}/github/{match[1]}/blob/main/{notebook.as_posix()}"
+    return f"[![Open in Colab]({colab}/assets/colab-badge.svg)]({target})"
