@@ -1,5 +1,6 @@
 """Shorten a description by editing its graph, until no edit helps."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -61,14 +62,16 @@ def edit_until_settled(
     report: Report,
     tick: Callable[[], None],
 ) -> Description:
-    """Try consecutive kinds of edit until all fail on every segment, cheapest kind first."""
+    """Take turns with some kinds of edit, until all have failed on every segment."""
     work = np.column_stack([now.graph, np.zeros(len(now.graph))])
     sums = np.vstack([now.sums, np.zeros_like(now.sums[0])])  # the last row is OUTSIDE's
     totals = totals_of(now, table)
-    while (edit := max(int(work[:, TRIED].min()), edits[0])) in edits:
-        work[:, TRIED] = np.maximum(work[:, TRIED], edit)
+    for edit in itertools.cycle(edits):
+        waiting = ~work[:, TRIED].astype(int) & sum(1 << kind for kind in edits)
+        if not waiting.any():
+            break
         accepted = 0
-        for box in _groups(work, edit):
+        for box in _groups(work, waiting & 1 << edit > 0):
             patch, chosen, rest, known = _cut_out(work, box, table)
             if edit == SPLIT:
                 patch = np.vstack([patch, np.full((len(chosen), TRIED + 1), VACANT)])
@@ -93,11 +96,11 @@ def frame_of(table: SumTable) -> Box:
     return -0.5, -0.5, table.data.shape[0] - 0.5, table.data.shape[1] - 0.5
 
 
-def _groups(work: np.ndarray, edit: int) -> Iterable[np.ndarray | None]:
-    """Boxes that each hold a few of the segments that await an edit. None is the whole graph."""
-    if len(work) <= 2 * PATCH_SEGMENTS:
-        return [None]
-    return _boxes(_middles(work[work[:, TRIED] == edit]))
+def _groups(work: np.ndarray, waiting: np.ndarray) -> Iterable[np.ndarray | None]:
+    """Boxes that each hold a few of the waiting segments. None is the whole graph."""
+    if not waiting.any():
+        return []
+    return [None] if len(work) <= 2 * PATCH_SEGMENTS else _boxes(_middles(work[waiting]))
 
 
 def _boxes(points: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,5 +1,7 @@
 """The edits that a polygon snake tries, and the rule by which it keeps one."""
 
+import math
+
 import numpy as np
 
 from segtools.compiled import kernel
@@ -22,12 +24,11 @@ from segtools.snakes.polygons.moves import (
 from segtools.snakes.polygons.planarity import can_slide
 from segtools.snakes.polygons.tables import SumTable, add_edge
 
-# Each segment goes through the edits in this order, and starts again whenever it changes.
 # DROP deletes a node. MERGE does too, and then refits the nodes around it.
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
 
-HOPELESS_SPLIT, HOPELESS_REFIT = 3.0, 10.0  # nats behind, at which a trial is given up
-HOPELESS_ALIGNMENT = 100.0
+# A trial gets more work only while it is at most this many nats behind.
+HOPELESS_SPLIT, NEAR_MISS, HOPELESS_ALIGNMENT = 3.0, 12.0, 100.0
 ROUNDING = 1e-7  # nats
 
 
@@ -51,9 +52,9 @@ def try_edits(
     trial, trial_totals, trial_sums = patch.copy(), totals.copy(), sums.copy()
     exact, accepted = _exact_length(totals, table, sums), 0
     for i in chosen:
-        if patch[i, TRIED] != edit:
+        if patch[i, TRIED] == VACANT or int(patch[i, TRIED]) & 1 << edit:
             continue
-        patch[i, TRIED] += 1
+        patch[i, TRIED] += 1 << edit
         for variant in range(3 if edit in (MOVE, SPLIT) else 2):
             copy(patch.ravel(), trial.ravel())
             copy(totals, trial_totals)
@@ -119,25 +120,51 @@ def make_edit(
         return
     if variant == 1:
         node, other = other, node
-    star = star_of(patch, node)
-    # A node has several segments, and a costly edit needs only one turn: that of the shortest.
-    for arm in star:
-        if edit == MERGE and distance(node, (arm[0], arm[1])) < distance(node, other):
-            return
     if edit == MOVE:
         fit_node(patch, node, known, codes, totals)
-    elif (edit == MERGE or len(star) == 2) and can_slide(patch, known, node, other):
+    elif edit == MERGE:
+        if _nearest(patch, node) == other:  # a costly edit: once for each node is enough
+            _merge(patch, node, other, goal, known, codes, totals)
+    elif len(star_of(patch, node)) == 2 and can_slide(patch, known, node, other):
         slide(patch, node, other, codes, totals)
-        if edit == MERGE:
-            _refit_around(
-                patch, fit_node(patch, other, known, codes, totals), goal, known, codes, totals
-            )
+
+
+@kernel()
+def _merge(
+    patch: np.ndarray,
+    node: Point,
+    other: Point,
+    goal: float,
+    known: Box,
+    codes: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """Join a node to a neighbor. After a near miss, join more: a notch goes whole or not at all."""
+    for _ in range(3):
+        if not can_slide(patch, known, node, other):
+            break
+        slide(patch, node, other, codes, totals)
+        other = fit_node(patch, other, known, codes, totals)
+        other = _refit_around(patch, other, goal, known, codes, totals)
+        if not goal <= length_of(totals) < goal + NEAR_MISS:
+            break
+        node = _nearest(patch, other)
+
+
+@kernel()
+def _nearest(patch: np.ndarray, node: Point) -> Point:
+    """The far end of a node's shortest segment."""
+    nearest = math.inf, math.inf
+    for arm in star_of(patch, node):
+        if distance(node, (arm[0], arm[1])) < distance(node, nearest):
+            nearest = arm[0], arm[1]
+    return nearest
 
 
 @kernel()
 def _refit_around(
     patch: np.ndarray, node: Point, goal: float, known: Box, codes: np.ndarray, totals: np.ndarray
-) -> None:
+) -> Point:
     """Let the neighbors adapt to a change. Judged without this, spare nodes seem to be needed."""
     for _ in range(2):
         for arm in star_of(patch, node):
@@ -146,5 +173,6 @@ def _refit_around(
         if length_of(totals) < goal + HOPELESS_ALIGNMENT:
             for arm in star_of(patch, node):
                 node = align(patch, node, (arm[0], arm[1]), known, codes, totals)
-        if not goal <= length_of(totals) < goal + HOPELESS_REFIT:
+        if not goal <= length_of(totals) < goal + NEAR_MISS:
             break
+    return node

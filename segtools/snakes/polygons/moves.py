@@ -23,7 +23,7 @@ from segtools.snakes.polygons.graph import (
 from segtools.snakes.polygons.planarity import can_slide, in_box
 from segtools.snakes.polygons.tables import edge_code
 
-TRIED = 6  # the column that counts the edits that have failed since the segment last changed
+TRIED = 6  # the column with a bit for each edit that has failed since the segment changed
 VACANT = -9.0  # fills a row that holds no segment: it lies off the image and meets nothing
 
 DATA, STROKES, SEGMENTS, ROWS, COLUMNS, PIXELS, AREA = range(7)  # the entries of `totals`

@@ -14,7 +14,6 @@ from segtools.snakes.laws import Model
 from segtools.snakes.polygons.tables import SumTable, code_table, region_sizes, region_sums
 from segtools.snakes.polygons.tracing import trace
 
-CLEARANCE = 4.0  # standard deviations between blurred noise and the decision threshold
 WIDEST_BLUR = 4.0  # pixels, or samples where the noise is correlated
 COARSE_CELLS = 96
 MAX_ROUNDS = 12
@@ -49,20 +48,29 @@ def _relabel(model: Model, sums: np.ndarray, least_cell: int) -> np.ndarray:
     codes = code_table(model, sums[used])
     edges = np.append(np.arange(0, shape[1], cell), shape[1])
     costs = np.add.reduceat(np.diff(codes[..., edges]), np.arange(0, shape[0], cell), axis=1)
-    blur = math.sqrt(max((sigma / cell) ** 2 - 1 / 12, 0))  # a cell is a blur already
-    costs = ndimage.gaussian_filter(costs, (0, blur, blur), truncate=3)
+    costs = _smooth(costs, sigma / cell)
     labels = np.where(costs.min(axis=0) < 0, costs.argmin(axis=0) + 1, 0)
+    if len(used) > 2:
+        # Blurred, the edge between dark and bright looks like a strip of gray. Outvote it.
+        votes = labels == np.arange(len(used))[:, None, None]
+        labels = _smooth(votes.astype(np.float32), 2 * sigma / cell).argmax(axis=0)
     return trace(used[labels], shape, cell)
+
+
+def _smooth(planes: np.ndarray, sigma: float) -> np.ndarray:
+    return ndimage.gaussian_filter(planes, (0, sigma, sigma), truncate=3)
 
 
 def _blur(model: Model, sums: np.ndarray) -> float:
     """The σ that tells the two most alike laws apart.
 
     With a symmetric Kullback–Leibler divergence J, the log-likelihood ratio of a pixel is ±J/2
-    with a variance of about J, and a Gaussian blur averages 4πσ² pixels.
+    with a variance of about J, and a Gaussian blur averages 4πσ² pixels. Noise should then
+    reach the threshold in only a few places of the whole image.
     """
     mean_costs = sums / region_sizes(model.code, sums)[:, None] @ model.costs(sums).T
     excess = mean_costs - mean_costs.diagonal()[:, None]
     divergence = (excess + excess.T)[np.triu_indices(len(sums), 1)].min()
-    sigma = CLEARANCE / math.sqrt(math.pi * max(divergence, 1e-9))
+    clearance = math.sqrt(2 * math.log(max(model.data.size / model.code.area, 100) / 3))
+    sigma = clearance / math.sqrt(math.pi * max(divergence, 1e-9))
     return min(sigma, WIDEST_BLUR * math.sqrt(model.code.area))

@@ -4,8 +4,6 @@ import numpy as np
 
 from segtools.snakes.polygons.graph import OUTSIDE
 
-SADDLE_GAP = 0.25  # in pixels: less than a half, so that no pixel changes region
-
 
 def trace(labels: np.ndarray, shape: tuple[int, ...], cell: int = 1) -> np.ndarray:
     """The graph of `labels`, whose entries stand for squares of `cell` pixels in an image."""
@@ -27,20 +25,31 @@ def _runs_across(padded: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> n
     corner = (above[:, :-1] != above[:, 1:]) | (below[:, :-1] != below[:, 1:])
     row, first = np.nonzero(crack & corner[:, :-1])
     last = np.nonzero(crack & corner[:, 1:])[1] + 1
-    tail = np.column_stack([rows[row], columns[first]]) + _unpinch(padded, row, first, 1)
-    head = np.column_stack([rows[row], columns[last]]) + _unpinch(padded, row, last, -1)
-    return np.column_stack([tail, head, above[row, first + 1], below[row, first + 1]])
+    tail, head = (
+        _end(padded, rows, columns, row, first, 1),
+        _end(padded, rows, columns, row, last, -1),
+    )
+    return np.column_stack([*tail, *head, above[row, first + 1], below[row, first + 1]])
 
 
-def _unpinch(padded: np.ndarray, row: np.ndarray, column: np.ndarray, inward: int) -> np.ndarray:
-    """Shifts that part two outlines where they touch at a checkerboard corner.
+def _end(
+    padded: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    row: np.ndarray,
+    column: np.ndarray,
+    inward: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coordinates of the ends of runs, which go on from there in the direction `inward`.
 
-    `inward` is the direction along the columns from the corner into the crack.
+    Where the outline turns round a cell, its node moves a quarter of the way across that cell.
+    No cell changes region, but staircases flatten, and outlines that touch at a corner part.
     """
     top_left, top_right = padded[row, column], padded[row, column + 1]
-    bottom_left, bottom_right = padded[row + 1, column], padded[row + 1, column + 1]
-    four_cracks = (top_left != top_right) & (top_right != bottom_right)
-    four_cracks &= (bottom_right != bottom_left) & (bottom_left != top_left)
-    falling, rising = top_left == bottom_right, top_right == bottom_left
-    gap = SADDLE_GAP * inward * (four_cracks & (falling | rising))
-    return np.column_stack([np.where(falling, -gap, gap), gap])
+    falling = (top_left == padded[row + 1, column + 1]) & (top_left != OUTSIDE)
+    rising = (top_right == padded[row + 1, column]) & (top_right != OUTSIDE)
+    across = inward * (falling | rising)
+    down = np.where(falling, -across, across)
+    return (3 * rows[row] + rows[row + down]) / 4, (
+        3 * columns[column] + columns[column + across]
+    ) / 4

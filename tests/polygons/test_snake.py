@@ -1,0 +1,284 @@
+"""The polygon snake through its public interface."""
+
+import itertools
+import json
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as some
+from scipy import ndimage
+from skimage import data
+from skimage.draw import polygon2mask
+
+import segtools as st
+from segtools.snakes.laws import prepare
+from segtools.snakes.polygons.descent import frame_of, totals_of
+from segtools.snakes.polygons.description import describe
+from segtools.snakes.polygons.edits import EDITS, try_edits
+from segtools.snakes.polygons.moves import TRIED, VACANT
+from segtools.snakes.polygons.tables import code_table, rasterize, sum_table
+from segtools.snakes.polygons.tracing import trace
+from segtools.synthetic.polygons import LAYOUTS
+
+SCENE = st.polygon_scene(7, seed=3)
+IMAGE = st.noisy_image(SCENE.mask, distance=0.5)
+BOX = [(30, 30), (30, 100), (100, 100), (100, 30)]
+seeds = some.integers(0, 10**6)
+
+
+def blobs(seed, regions, size=64):
+    """Tangled regions, with junctions, islands and borders."""
+    fields = np.random.default_rng(seed).standard_normal((regions, size, size))
+    return ndimage.gaussian_filter(fields, (0, 5, 5)).argmax(axis=0)
+
+
+def error(found, truth):
+    orders = itertools.permutations(range(truth.max() + 1))
+    return min(np.mean(np.array(order)[found - 1] != truth) for order in orders)
+
+
+def shoelace(ring):
+    x, y = np.transpose(ring)
+    return (x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
+
+
+def assert_planar(graph):
+    """Segments meet only at shared nodes, by solving for each pair's crossing in fractions."""
+    low = np.minimum(graph[:, :2], graph[:, 2:4])
+    high = np.maximum(graph[:, :2], graph[:, 2:4])
+    close = np.all((low[:, None] <= high) & (high[:, None] >= low), axis=2)
+    for i, j in np.argwhere(np.triu(close, 1)):
+        a, b, c, d = (np.array([*map(Fraction, p)]) for p in graph[[i, j], :4].reshape(4, 2))
+        u, v, w = b - a, d - c, c - a
+        determinant, off_line = u[0] * v[1] - u[1] * v[0], w[0] * u[1] - w[1] * u[0]
+        if determinant:
+            s, t = (w[0] * v[1] - w[1] * v[0]) / determinant, off_line / determinant
+            assert not (0 <= s <= 1 and 0 <= t <= 1) or {s, t} <= {0, 1}
+        elif off_line == 0:
+            first, last = sorted([w @ u, (d - a) @ u])
+            assert last <= 0 or first >= u @ u
+
+
+@pytest.mark.parametrize("noise", ["gaussian", "gamma", "poisson", "variance"])
+@pytest.mark.parametrize("nodes", [5, 11, 16])
+def test_finds_the_corners(noise, nodes):
+    scene = st.polygon_scene(nodes, seed=nodes)
+    result = st.polygon_snake(st.noisy_image(scene.mask, noise, 0.5))
+    assert len(result.nodes) == len(result.segments) == nodes
+    assert st.anmp(result.mask, scene.mask) < 1.5
+    assert np.array_equal(polygon2mask(scene.mask.shape, result.nodes + 1e-7), result.mask)
+
+
+@pytest.mark.parametrize("law", ["gaussian", "gamma", "poisson"])
+def test_parametric_laws(law):
+    result = st.polygon_snake(st.noisy_image(SCENE.mask, law, 0.5), law=law)
+    assert len(result.nodes) == 7
+    assert result.laws[2].mean == pytest.approx(st.noise_laws(law, 0.5)[1].mean, rel=0.05)
+
+
+def test_sixteen_nodes_and_five_steps():
+    result = st.polygon_snake(st.five_step_image(st.polygon_scene(16).mask))
+    assert (len(result.nodes), result.laws[1].steps) == (16, 5)
+    assert {state.stage for state in result.history} >= {0, 1, 2}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (0, 2, 1)])
+def test_three_regions(layout, order):
+    truth = st.three_region_scene(layout, seed=sum(order[1:])).labels
+    result = st.polygon_snake(st.noisy_regions(np.array(order)[truth]), regions=3)
+    assert error(result.labels, truth) < 0.005
+
+
+def test_regions_share_one_junction_and_end_on_the_border():
+    result = st.polygon_snake(st.noisy_regions(st.three_region_scene("border").labels), regions=3)
+    degrees = np.bincount(result.segments.ravel())
+    assert sorted(degrees) == [1, 1, 1, 3]
+    assert np.isin(result.nodes[degrees == 1], [-0.5, 127.5]).any(axis=1).all()
+    assert sorted(map(sorted, result.segment_labels.tolist())) == [[1, 2], [1, 3], [2, 3]]
+
+
+def test_a_small_third_region_is_not_overlooked():
+    truth = st.polygon_scene(6, 256).labels.copy()
+    truth[4:20, 4:20] = 2
+    assert error(st.polygon_snake(st.noisy_regions(truth), regions=3).labels, truth) < 0.002
+
+
+def test_correlated_noise():
+    scene = st.polygon_scene(6, 256)
+    result = st.polygon_snake(st.noisy_image(scene.mask, distance=0.5, blur=1.5))
+    assert len(result.nodes) == 6
+
+
+@pytest.mark.parametrize("regions", [2, 3])
+@pytest.mark.parametrize("blur", [0, 1.5])
+def test_pure_noise_has_no_contour(regions, blur):
+    result = st.polygon_snake(st.noisy_image(SCENE.mask, distance=0, blur=blur), regions=regions)
+    assert not result.found and result.nodes.shape == result.segments.shape == (0, 2)
+    assert np.all(result.labels == 1) and "one region" in repr(result)
+
+
+@settings(max_examples=8)
+@given(seeds, some.sampled_from(["steps", "gaussian"]))
+def test_no_accepted_edit_lengthens_the_description(seed, law):
+    labels = blobs(seed, 3, 32)
+    model = prepare(st.noisy_regions(labels, seed=seed), law)
+    table = sum_table(model)
+    now = describe(trace(labels[::4, ::4], labels.shape, 4), table, 3)
+    codes, accepted = code_table(model, now.sums), 0
+    for edit, row in itertools.product(EDITS, range(0, len(now.graph), 2)):
+        patch = np.full((len(now.graph) + 1, TRIED + 1), VACANT)
+        patch[:-1, :TRIED], patch[:-1, TRIED] = now.graph, 0
+        sums, chosen = np.pad(now.sums, [(0, 1), (0, 0)]), np.array([row % len(now.graph)])
+        totals = totals_of(now, table)
+        accepted += try_edits(edit, patch, chosen, frame_of(table), codes, totals, table, sums)
+        after = describe(patch[patch[:, TRIED] != VACANT, :TRIED].copy(), table, 3)
+        brute_force = model.sums(rasterize(after.graph, labels.shape), 3)
+        np.testing.assert_allclose(sums[:3], brute_force, atol=1e-6)
+        assert after.length <= now.length + 1e-6
+        now = after
+    assert accepted
+
+
+@settings(max_examples=25)
+@given(seeds, some.integers(2, 5))
+def test_every_step_is_planar_and_no_longer_than_the_last(seed, regions):
+    image = st.noisy_regions(blobs(seed, regions), 1.5, seed=seed)
+    result = st.polygon_snake(image, regions=regions)
+    assert np.all(np.diff([state.description_length for state in result.history]) < 1e-4)
+    for state in result.history[::-1][:7:3]:
+        assert_planar(state.graph)
+
+
+@pytest.mark.parametrize("regions", [2, 4])
+def test_geojson_of_a_photograph_paints_the_labels(regions, tmp_path):
+    result = st.polygon_snake(data.coins()[:200], regions=regions)
+    assert_planar(result.graph)
+    collection = result.to_geojson(tmp_path / "coins.json")
+    assert json.loads((tmp_path / "coins.json").read_text()) == collection
+    painted, area = np.zeros(result.labels.shape, int), 0
+    for feature in collection["features"]:
+        for number, ring in enumerate(feature["geometry"]["coordinates"]):
+            assert ring[0] == ring[-1] and len(set(map(tuple, ring))) == len(ring) - 1 >= 3
+            assert (shoelace(ring) > 0) == (number == 0)
+            inside = polygon2mask(painted.shape, np.fliplr(ring) - [1e-9, 1e-6])
+            painted += int(np.sign(shoelace(ring))) * feature["properties"]["label"] * inside
+            area += shoelace(ring)
+    assert area == pytest.approx(painted.size)
+    assert np.array_equal(painted, result.labels)
+
+
+def test_the_description_length_follows_the_formulas():
+    nodes = SCENE.outlines[0]
+    mine = st.describe_polygon(IMAGE, nodes, law="gaussian", correlation=1)
+    m_y, m_x = np.abs(nodes - np.roll(nodes, 1, axis=0)).mean(axis=0)
+    formula = math.log(128**2) + 2 * math.log(7) + 7 * math.log((2 * math.e) ** 2 * m_x * m_y)
+    assert mine.contour_length == pytest.approx(formula)
+    regions = IMAGE[SCENE.mask], IMAGE[~SCENE.mask]
+    saving = IMAGE.size * np.log(IMAGE.var()) - sum(r.size * np.log(r.var()) for r in regions)
+    whole = mine.one_region_length - math.log(IMAGE.size)
+    assert whole - mine.data_length == pytest.approx(saving / 2, rel=1e-5)
+
+
+def test_a_result_and_its_own_nodes_have_the_same_length():
+    result = st.polygon_snake(IMAGE)
+    again = st.describe_polygon(IMAGE, result.nodes)
+    assert again.description_length == pytest.approx(result.description_length, abs=1)
+    assert st.describe_polygon(IMAGE, BOX).description_length > result.description_length + 100
+
+
+def test_length_against_the_number_of_nodes():
+    states = st.vary_node_count(st.polygon_snake(IMAGE), 6)
+    assert [len(state.nodes) for state in states] == list(range(3, 14))
+    assert len(min(states, key=lambda state: state.description_length).nodes) == 7
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        BOX,
+        [*BOX, BOX[0]],
+        [(-20, 30), (-20, 100), (100, 100), (100, 30)],
+        [(60, 60), (60, 70), (70, 65)],
+        polygon2mask((128, 128), BOX),
+        IMAGE > 125,
+    ],
+)
+def test_starts_that_point_at_the_object(start):
+    assert st.anmp(st.polygon_snake(IMAGE, start).mask, SCENE.mask) < 1
+
+
+def test_a_start_in_the_background_selects_the_background():
+    assert st.anmp(~st.polygon_snake(IMAGE, [(0, 0), (0, 15), (15, 0)]).mask, SCENE.mask) < 1
+
+
+def test_descent_alone_starts_from_the_given_nodes():
+    result = st.polygon_snake(IMAGE, BOX, search=False)
+    assert set(map(tuple, result.history[0].nodes)) == set(BOX)
+    assert len(result.nodes) == 7
+
+
+def test_a_label_image_keeps_its_labels():
+    truth = np.array([7, 3, 12])[st.three_region_scene().labels]
+    rough = truth[::16, ::16].repeat(16, 0).repeat(16, 1)
+    result = st.polygon_snake(st.noisy_regions(st.three_region_scene().labels), rough, regions=3)
+    assert np.mean(result.labels != truth) < 0.005
+    assert list(result.laws) == [3, 7, 12]
+
+
+def test_storage_does_not_matter():
+    stored = IMAGE.round().astype(np.uint8)
+    stored.flags.writeable = False
+    labels = st.polygon_snake(stored).labels
+    for same in (stored / 255, stored.astype(np.uint16) * 257, np.asfortranarray(stored)):
+        assert np.array_equal(st.polygon_snake(same).labels, labels)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 60), (60, 1), (3, 3), (40, 40)])
+@pytest.mark.parametrize("law", ["steps", "gaussian", "gamma", "poisson"])
+def test_constant_images(shape, law):
+    assert np.array_equal(st.polygon_snake(np.full(shape, 9), law=law).labels, np.ones(shape))
+
+
+def test_one_row_and_no_noise():
+    row = np.arange(80)[None] >= 50
+    assert np.array_equal(st.polygon_snake(row * 200).mask, row)
+    assert np.array_equal(st.polygon_snake(SCENE.mask * 200).mask, SCENE.mask)
+
+
+def test_shows_as_a_picture():
+    assert st.polygon_snake(IMAGE)._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"start": [(10, 10), (90, 90), (10, 90), (90, 10)]}, "crosses or touches itself"),
+        ({"start": [(10, 10), (50, 50), (90, 90)]}, "crosses or touches itself"),
+        ({"start": [(10, 10), (90, 90)]}, "three different nodes"),
+        ({"start": [(10, 10), (90, 90), (5,)]}, "pairs"),
+        ({"start": [(10, 10), (90, 90), (5, np.nan)]}, "NaN"),
+        ({"start": [(-9, -9), (-9, -5), (-5, -5)]}, "empty"),
+        ({"start": np.ones((128, 128), bool)}, "whole image"),
+        ({"start": np.ones((9, 9), bool)}, "shapes differ"),
+        ({"start": BOX, "regions": 3}, "label image with 3"),
+        ({"start": st.three_region_scene().labels}, "regions=3"),
+        ({"regions": 1}, "at least 2"),
+        ({"regions": 2.5}, "whole number"),
+        ({"regions": 500}, "at most 64"),
+        ({"law": "cauchy"}, "must be one of"),
+    ],
+)
+def test_bad_input_is_explained(options, message):
+    with pytest.raises(ValueError, match=message):
+        st.polygon_snake(IMAGE, **options)
+
+
+def test_color_and_too_few_pixels_are_explained():
+    with pytest.raises(ValueError, match="hue"):
+        st.polygon_snake(data.coffee())
+    with pytest.raises(ValueError, match="cannot hold"):
+        st.polygon_snake(np.eye(2), regions=5)
