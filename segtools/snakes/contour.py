@@ -36,6 +36,12 @@ def contour_price(weight: float, area: float) -> float:
     return weight / math.sqrt(area)
 
 
+def smaller_region(mask: np.ndarray) -> int:
+    """The area of the mask or of its complement, whichever is less: 0 if there is no contour."""
+    inside = int(np.count_nonzero(mask))
+    return min(inside, mask.size - inside)
+
+
 def outline(mask: np.ndarray) -> np.ndarray:
     """The pixels, on both sides, that touch the contour."""
     edge = np.zeros(mask.shape, bool)

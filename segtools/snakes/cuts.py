@@ -8,43 +8,40 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from segtools.snakes.contour import PAIR_LENGTHS, outline
+from segtools.snakes.contour import PAIR_LENGTHS, outline, smaller_region
 from segtools.snakes.grid import Grid
 from segtools.snakes.maxflow import minimum_cut
 
-RADIUS = 3
-MAX_ROUNDS = 200
+RADIUS = 2
+MAX_SWEEPS, MAX_ROUNDS = 30, 100
+SETTLED = 0.02  # of the smaller region
 RESOLUTION = 4096  # integer capacity of one cell's side
 CAPACITIES = np.rint(PAIR_LENGTHS * RESOLUTION).astype(np.int32)
 
 
 def descend_by_cuts(grid: Grid, tolerance: float, search: bool) -> Iterator[None]:
-    """Shorten the description until a cut along the whole contour gains under `tolerance` nats.
+    """Shorten the description by cuts in a band of cells, and yield after each.
 
-    Only a band of cells is free in each cut. Between cuts along the whole contour, the band
-    follows the places that still move. With `search`, it also visits the grid's misfits, where
-    a new part or hole may open. Yields after each round.
+    A sweep frees the cells along the whole contour, then follows the places that still move
+    until a cut gains under `tolerance` nats. With `search`, it also frees the grid's misfits,
+    where a new part or hole may open. Sweeps repeat while they move enough to change the laws.
     """
-    length, moving = sum(grid.terms()), None
-    for _ in range(MAX_ROUNDS):
-        if not grid.is_divided():
+    length = sum(grid.terms())
+    for _ in range(MAX_SWEEPS):
+        if not smaller_region(grid.mask):
             return
-        seeds = outline(grid.mask)
-        if moving is not None:
-            seeds = moving[seeds.ravel()[moving]]
-        else:
-            seeds = np.flatnonzero(seeds | grid.misfits() if search else seeds)
-        moved = [np.empty(0, np.intp)]
-        for cells, neighbors in grid.bands(seeds, RADIUS):
-            moved.append(cut_band(grid, cells, neighbors))
-        previous, length = length, sum(grid.terms())
-        yield
-        if previous - length >= tolerance:
-            moving = np.sort(np.concatenate(moved))
-        elif moving is None:
+        edge, moved = outline(grid.mask), 0
+        seeds = np.flatnonzero(edge | grid.misfits() if search else edge)
+        for _ in range(MAX_ROUNDS):
+            changes = [cut_band(grid, *band) for band in grid.bands(seeds, RADIUS)]
+            previous, length = length, sum(grid.terms())
+            yield
+            if previous - length < tolerance:
+                break
+            changed = np.sort(np.concatenate(changes))
+            seeds, moved = changed[outline(grid.mask).ravel()[changed]], moved + len(changed)
+        if moved <= SETTLED * smaller_region(grid.mask):
             return
-        else:
-            moving = None
 
 
 def cut_band(grid: Grid, cells: np.ndarray, neighbors: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """Two regions on a grid of square cells. Coarse cells let the contour travel fast."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from segtools.compiled import kernel
-from segtools.snakes.contour import DIRECTIONS, contour_length, contour_price
+from segtools.snakes.contour import DIRECTIONS, contour_length, contour_price, smaller_region
 from segtools.snakes.criterion import add_pixel, data_length, law_length, pixel_cost
 from segtools.snakes.laws import Model
 from segtools.snakes.starts import enlarge, halve
@@ -28,25 +29,18 @@ class Grid:
 
     def refine(self) -> None:
         """Cut every cell in four."""
-        self.side //= 2
-        shape = tuple(-(-length // self.side) for length in self.model.data.shape)
-        self.mask = enlarge(self.mask, 2, shape)
-        self._node_of = np.full(shape, -1, np.int32)
+        self.mask, self.side = _subdivide(self.mask, self.side, self.model.data.shape)
+        self._node_of = np.full(self.mask.shape, -1, np.int32)
 
     def terms(self) -> tuple[float, float, float]:
         """Δ_S, Δ_P and Δ_C."""
         code, length = self.model.code, self.side * contour_length(self.mask)
         return data_length(code, self.sums), law_length(code, self.sums), self.price * length
 
-    def is_divided(self) -> bool:
-        return bool(self.sums.any(axis=1).all())
-
     def gains(self, cells: np.ndarray) -> np.ndarray:
         """r = log P_in − log P_out over each cell, in units of the price of a cell's side."""
-        costs = self.model.costs(self.sums)
-        saving = (costs[:1] - costs[1:]) / (self.price * self.side)
-        gains = np.empty(len(cells), np.float32)
-        _sum_over_cells(self.model.code.kind, self.model.data, saving, self.side, cells, gains)
+        model, gains = self.model, np.empty(len(cells), np.float32)
+        _sum_over_cells(model.code.kind, model.data, self._savings(), self.side, cells, gains)
         return gains
 
     def flip(self, cells: np.ndarray) -> None:
@@ -57,15 +51,12 @@ class Grid:
         """The cells of squares, of any size, that would gain enough in the other region.
 
         A disc pays for its outline once a square as wide as its radius gains about two sides.
-        The two nats more keep out most of what chance alone produces.
+        It must gain the log of the number of cells more, or chance alone would produce many.
         """
-        gains = np.empty(self.mask.size, np.float32)
-        for first in range(0, len(gains), 1 << 18):
-            cells = np.arange(first, min(first + (1 << 18), len(gains)))
-            gains[first : first + len(cells)] = self.gains(cells)
-        gains = gains.reshape(self.mask.shape)
-        gains *= 1 - 2 * self.mask.view(np.int8)
-        margin = 2 / (self.price * self.side)
+        model, gains = self.model, np.zeros(self.mask.shape, np.float32)
+        _sum_over_grid(model.code.kind, model.data, self._savings(), self.side, gains)
+        np.negative(gains, out=gains, where=self.mask)
+        margin = math.log(self.mask.size) / (self.price * self.side)
         found = [gains > 2 + margin]
         while min(gains.shape) > 2:
             gains = halve(gains)
@@ -89,12 +80,45 @@ class Grid:
             _link(self._node_of, self.mask, cells, neighbors)
             yield cells, neighbors
 
+    def _savings(self) -> np.ndarray:
+        costs = self.model.costs(self.sums)
+        return (costs[:1] - costs[1:]) / (self.price * self.side)
+
+
+def first_cells(mask: np.ndarray, side: int, shape: tuple[int, ...]) -> tuple[np.ndarray, int]:
+    """The mask and its side on the coarsest grid where a descent would lose nothing for good."""
+
+    def thickness() -> float:
+        return smaller_region(mask) / (contour_length(mask) + 1)
+
+    while mask.size > 1 << 16 and thickness() > 4:
+        mask, side = halve(mask.astype(np.uint8)) > 1, 2 * side
+    while side > 1 and (mask.size < 1 << 12 or thickness() < 2):
+        mask, side = _subdivide(mask, side, shape)
+    return mask, side
+
+
+def _subdivide(mask: np.ndarray, side: int, shape: tuple[int, ...]) -> tuple[np.ndarray, int]:
+    half = side // 2
+    return enlarge(mask, 2, tuple(-(-length // half) for length in shape)), half
+
+
+@kernel()
+def _sum_over_grid(
+    kind: int, data: np.ndarray, costs: np.ndarray, side: int, sums: np.ndarray
+) -> None:
+    """Add up the first row of `costs` over every cell. The side is a power of two."""
+    shift = int(math.log2(side))
+    for row in range(data.shape[0]):
+        for column in range(data.shape[1]):
+            sums[row >> shift, column >> shift] += pixel_cost(kind, costs, 0, data[row, column])
+
 
 @kernel()
 def _sum_over_cells(
     kind: int, data: np.ndarray, costs: np.ndarray, side: int, cells: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Add up the first row of `costs` over each cell's pixels."""
+    """Add up the first row of `costs` over each listed cell."""
     height, width = data.shape
     across = (width + side - 1) // side
     for node in range(len(cells)):

@@ -195,8 +195,11 @@ def step_model(levels: Levels, bounds: np.ndarray, area: float, fixed: bool = Fa
     within_steps = xlogy(totals, totals).sum() - xlogy(levels.counts, levels.counts).sum()
     edge_length = (len(totals) - 1) * math.log(len(levels.counts))
     step_of_level = np.repeat(np.arange(len(totals), dtype=np.float32), np.diff(bounds))
+    data = np.empty(levels.index.shape, np.float32)
+    for band in row_bands(data.shape, 1 << 16):
+        data[band] = step_of_level.take(levels.index[band])
     code = Code(STEPS, area, float(within_steps), edge_length, 1.0, 0.0)
-    return StepModel(levels, step_of_level[levels.index], code, bounds, fixed)
+    return StepModel(levels, data, code, bounds, fixed)
 
 
 def best_steps(histograms: np.ndarray, area: float = 1.0) -> np.ndarray:
@@ -208,14 +211,12 @@ def best_steps(histograms: np.ndarray, area: float = 1.0) -> np.ndarray:
     size = histograms.shape[1]
     price = math.log(size) + np.log(np.maximum(histograms.sum(axis=1) / area, 1)).sum() / 2
     below = np.pad(histograms.cumsum(axis=1), [(0, 0), (1, 0)])
-    ends, starts = np.tril_indices(size + 1, -1)
-    counts = below[:, ends] - below[:, starts]
+    counts = np.maximum(below[:, :, None] - below[:, None, :], 1e-300)  # by region, end and start
     totals = counts.sum(axis=0)
-    cost = np.full((size + 1, size + 1), np.inf)
-    cost[ends, starts] = (xlogy(totals, totals) - xlogy(counts, counts).sum(axis=0)) / area + price
+    cost = (totals * np.log(totals) - (counts * np.log(counts)).sum(axis=0)) / area + price
     shortest, previous = np.zeros(size + 1), np.zeros(size + 1, np.intp)
     for end in range(1, size + 1):
-        options = shortest + cost[end]
+        options = shortest[:end] + cost[end, :end]
         previous[end] = options.argmin()
         shortest[end] = options[previous[end]]
     bounds = [size]
@@ -247,7 +248,7 @@ def _gaussian_model(image: np.ndarray, levels: Levels, area: float) -> Model:
     )
     origin = float(levels.edges[middle])
     unit = float(levels.edges[high + 1] - levels.edges[low])
-    floor = max((np.diff(levels.edges).min() / unit) ** 2 / 12, 1e-8)  # the variance of rounding
+    floor = max((np.diff(levels.edges).min() / unit) ** 2 / 12, 1e-6)  # the variance of rounding
     offset = image.size * math.log(2 * math.pi) / 2 + _quantization_length(levels, unit)
     code = Code(GAUSSIAN, area, offset, 0.0, 1.0, float(min(floor, 1e-4)))
     return ParametricModel(levels, _rescaled(image, origin, unit), code, origin, unit)
@@ -271,8 +272,8 @@ def _estimate_looks(data: np.ndarray) -> float:
     tiles = data[: rows * tall, : columns * wide].reshape(rows, tall, columns, wide)
     tiles = tiles[:: rows // 64 + 1, :, :: columns // 64 + 1].astype(float)
     mean, variance = tiles.mean(axis=(1, 3)), tiles.var(axis=(1, 3))
-    noisy = variance > 0
-    return min(float(np.median(mean[noisy] ** 2 / variance[noisy])), 1e4) if noisy.any() else 1e4
+    lit = mean > 0
+    return float(np.median(1 / (variance[lit] / mean[lit] ** 2 + 1e-5))) if lit.any() else 1.0
 
 
 def _poisson_model(image: np.ndarray, levels: Levels, area: float) -> Model:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from segtools.compiled import kernel
-from segtools.snakes.contour import outline
+from segtools.snakes.contour import outline, smaller_region
 from segtools.snakes.grid import Grid
 
 RADIUS = 3
@@ -24,7 +24,7 @@ def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator
     change sides whenever it comes to rest, for as long as that helps. Yields after each round.
     """
     yield from _evolve(grid, tolerance)
-    while search and grid.is_divided():
+    while search and smaller_region(grid.mask):
         before, length = grid.mask.copy(), sum(grid.terms())
         misfits = np.flatnonzero(grid.misfits())
         if not len(misfits):
@@ -41,7 +41,7 @@ def _evolve(grid: Grid, tolerance: float) -> Iterator[None]:
     phi = np.where(grid.mask, np.float32(FAR), np.float32(-FAR))
     shortest, idle = math.inf, 0
     for _ in range(MAX_ROUNDS):
-        if not grid.is_divided() or idle == PATIENCE:
+        if not smaller_region(grid.mask) or idle == PATIENCE:
             return
         for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), RADIUS):
             speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)

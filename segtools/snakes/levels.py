@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from segtools.compiled import kernel
 from segtools.threads import in_parallel, row_bands
 
 MAX_LEVELS = 256
-MAX_SAMPLE = 1 << 20
+MAX_SAMPLE = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,34 +40,45 @@ class Levels:
         for band in row_bands(labels.shape, 1 << 16):
             cells = labels[band].astype(np.uint16) * np.uint16(size) + self.index[band]
             totals += np.bincount(cells.ravel(), minlength=len(totals))
-        totals = totals.reshape(regions, size)
-        return totals if bounds is None else np.add.reduceat(totals, bounds[:-1], axis=1)
+        table = totals.reshape(regions, size)
+        return table if bounds is None else np.add.reduceat(table, bounds[:-1], axis=1)
 
 
 def rank_levels(image: np.ndarray) -> Levels:
     """One level per value of a checked gray image, or 256 about equally full levels."""
-    values, counts = np.unique(_sample(image), return_counts=True)
+    values, counts = np.unique(_sample(image).astype(float), return_counts=True)
     few = len(values) <= MAX_LEVELS
     first = np.arange(len(values)) if few else equal_shares(counts, MAX_LEVELS)[:-1]
-    lowest = values[first[1:]]
+    lowest = np.full(MAX_LEVELS, np.inf)
+    lowest[: len(first)] = values[first]
     index = np.empty(image.shape, np.uint8)
-    table = None
-    if image.dtype.kind == "u":
-        table = np.searchsorted(lowest, np.arange(int(values[-1]) + 1), "right").astype(np.uint8)
 
     def quantize(band: slice) -> np.ndarray:
-        part = image[band]
-        index[band] = np.searchsorted(lowest, part, "right") if table is None else table[part]
-        return np.bincount(index[band].ravel(), minlength=len(first))
+        totals = np.zeros(len(first), np.int64)
+        _find_levels(image[band].astype(float).ravel(), lowest, index[band].ravel(), totals)
+        return totals
 
-    totals = np.sum(in_parallel(quantize, row_bands(image.shape, 1 << 17)), axis=0)
-    return Levels(index, totals, _edges(values.astype(float), first))
+    totals = np.sum(in_parallel(quantize, row_bands(image.shape, 1 << 16)), axis=0)
+    return Levels(index, totals, _edges(values, first))
+
+
+@kernel()
+def _find_levels(
+    values: np.ndarray, lowest: np.ndarray, index: np.ndarray, totals: np.ndarray
+) -> None:
+    """Binary search among each level's `lowest` value, with no branch for noise to mislead."""
+    for pixel in range(len(values)):
+        level = 0
+        for bit in range(7, -1, -1):
+            level += (values[pixel] >= lowest[np.uint8(level + (1 << bit))]) << bit
+        index[pixel] = level
+        totals[level] += 1
 
 
 def equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:
     """Bounds that cut `counts` into at most `shares` runs of about equal total."""
-    share = (_middle_ranks(counts) * shares).astype(np.intp)
-    return np.concatenate([[0], np.flatnonzero(np.diff(share)) + 1, [len(counts)]])
+    inner = np.searchsorted(_middle_ranks(counts), np.arange(1, shares) / shares)
+    return np.union1d(inner, [0, len(counts)])
 
 
 def _middle_ranks(counts: np.ndarray) -> np.ndarray:
@@ -74,7 +86,7 @@ def _middle_ranks(counts: np.ndarray) -> np.ndarray:
 
 
 def _sample(image: np.ndarray) -> np.ndarray:
-    """All the values or, of a large image, a million at random and the two extremes."""
+    """All the values or, of a large image, a random sample and the two extremes."""
     if image.size <= MAX_SAMPLE:
         return image
     chosen = np.sort(np.random.default_rng(0).integers(image.size, size=MAX_SAMPLE, dtype=np.int32))

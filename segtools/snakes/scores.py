@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -60,7 +61,7 @@ def anmp(masks: ArrayLike | Iterable[ArrayLike], truth: ArrayLike) -> float:
     true = as_mask(truth, None, "truth")
     if not true.any():
         raise ValueError("ANMP is a share of the true object's area, and the truth is empty.")
-    draws = list(masks) if isinstance(masks, Iterable) else [masks]
+    draws: list[Any] = list(masks) if isinstance(masks, Iterable) else [masks]
     if not draws:
         raise ValueError("There are no masks to score.")
     if np.ndim(draws[0]) == 1:  # those were the rows of a single mask

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
-from scipy.special import xlogy
 
 from segtools.snakes.contour import contour_length, contour_price
 from segtools.snakes.criterion import STEPS, Code, data_length
 from segtools.snakes.laws import Model
-from segtools.snakes.starts import block_histograms, halve, two_groups
+from segtools.snakes.starts import block_histograms, halve, splits_in_two
 
 BINS = 16
 BLUR = 0.7  # in blocks
-MAX_BLOCKS = 1 << 14  # on the grids where whole masks are guessed
+MAX_BLOCKS = 1 << 12  # to split in two; smaller parts are left to the descent
 MAX_ROUNDS = 8
+CAUTION = 0.5  # an object's law that has taken in some background soon takes in all of it
 
 
 class Guess(NamedTuple):
@@ -46,42 +46,82 @@ class Search:
             side, counts = 2 * side, halve(counts)
             self.pyramid[side] = counts
         self.total = counts.sum(axis=(0, 1), dtype=float)
-        self.sides = [side for side, c in self.pyramid.items() if c[..., 0].size <= MAX_BLOCKS]
 
     def automatic(self) -> Iterator[Guess]:
         """The best split of all the blocks in two, and then the oddest single block."""
-        splits = [self._score(two_groups(self.pyramid[side]), side) for side in self.sides]
-        polished = [self._polish(guess) for guess in splits]
-        yield max(polished, key=lambda guess: guess.saving)
+        splits = [
+            self._score(mask, side)
+            for side, counts in self.pyramid.items()
+            if counts[..., 0].size <= MAX_BLOCKS
+            for mask in splits_in_two(counts, ways=3)
+        ]
+        finalists = sorted(splits, key=lambda guess: guess.saving)[-4:]
+        yield max(map(self._polish, finalists), key=lambda guess: guess.saving)
         yield self._oddest_block()
 
-    def warm_up(self, start: np.ndarray) -> list[Guess]:
-        """Relabel the blocks by the laws that `start` suggests, until a mask pays for itself."""
-        sums = self.levels.histograms(start, 2, self.levels.equal_steps(BINS))
+    def from_start(self, start: np.ndarray) -> Iterator[list[Guess]]:
+        """Two warm-ups from a user's start: a cautious one, and then a bold one."""
+        sums = self._pointed_at(start)
+        return filter(None, (self._warm_up(sums, caution) for caution in (CAUTION, 0.0)))
+
+    def _warm_up(self, sums: np.ndarray, caution: float) -> list[Guess]:
+        """Relabel the blocks and refit the laws, until a mask pays for itself.
+
+        The finest such mask wins, not the best: that could be some other, stronger split.
+        """
         guesses: list[Guess] = []
         for _ in range(MAX_ROUNDS):
-            options = [self._relabel(sums, side) for side in self.sides]
-            divided = [guess for guess in options if guess.sums.any(axis=1).all()]
-            if not divided:
+            options = []
+            for side in self.pyramid:
+                guess = self._relabel(sums, side, caution)
+                if guess.saving > 0:
+                    return [*guesses, guess]
+                if guess.sums.any(axis=1).all():
+                    options.append(guess)
+            if not options:
                 break
-            guesses.append(max(divided, key=lambda guess: guess.saving))
-            if guesses[-1].saving > 0:
-                break
+            guesses.append(max(options, key=lambda guess: guess.saving))
             sums = guesses[-1].sums
         return guesses
 
-    def _score(self, mask: np.ndarray, side: int) -> Guess:
-        counts = self.pyramid[side]
-        inside = np.einsum("ij,ijk->k", mask.astype(np.float32), counts, dtype=float)
-        sums = np.array([self.total - inside, inside])
-        saving = data_length(self.code, self.total[None]) - data_length(self.code, sums)
-        return Guess(mask, side, saving - self.price * side * contour_length(mask), sums)
+    def _pointed_at(self, start: np.ndarray) -> np.ndarray:
+        """The histograms outside and inside what the start points at.
 
-    def _relabel(self, sums: np.ndarray, side: int) -> Guess:
-        """Give each block to the law that suits its neighborhood better."""
-        outside, inside = np.log((sums + 0.5) / (sums + 0.5).sum(axis=1, keepdims=True))
-        ratio = np.einsum("ijk,k->ij", self.pyramid[side], (inside - outside).astype(np.float32))
-        return self._score(ndimage.gaussian_filter(ratio, BLUR) > 0, side)
+        A loose outline holds some background too. If much of the start stands out from the
+        start's surroundings, only that part is meant.
+        """
+        side = min(self.pyramid)
+        counts, covered = self.pyramid[side], start[::side, ::side]
+        reach = 1 + round(np.count_nonzero(covered) / (contour_length(covered) + 1) / 2)
+        nearby = ndimage.maximum_filter(covered, 2 * reach + 1)
+        around = _total(counts, nearby)
+        inner = _total(counts, covered)
+        part = self._relabel(np.array([around - inner, inner]), side, CAUTION).mask & covered
+        inner = _total(counts, part)
+        large = 3 * np.count_nonzero(part) > np.count_nonzero(covered)
+        if large and self._saving(np.array([around - inner, inner]), part, side) > 0:
+            return np.array([self.total - inner, inner])
+        return self.levels.histograms(start, 2, self.levels.equal_steps(BINS))
+
+    def _score(self, mask: np.ndarray, side: int) -> Guess:
+        inside = _total(self.pyramid[side], mask)
+        sums = np.array([self.total - inside, inside])
+        return Guess(mask, side, self._saving(sums, mask, side), sums)
+
+    def _saving(self, sums: np.ndarray, mask: np.ndarray, side: int) -> float:
+        together = data_length(self.code, sums.sum(axis=0, keepdims=True))
+        return together - data_length(self.code, sums) - self.price * side * contour_length(mask)
+
+    def _relabel(self, sums: np.ndarray, side: int, caution: float = 0.0) -> Guess:
+        """Give each block to the law that suits its neighborhood better.
+
+        To be inside, it needs the share `caution` of the evidence that is typical there.
+        """
+        outside, inside = (sums + 0.5) / (sums + 0.5).sum(axis=1, keepdims=True)
+        ratio = np.log(inside / outside)
+        ratio -= caution * (inside @ ratio)
+        evidence = np.einsum("ijk,k->ij", self.pyramid[side], ratio.astype(np.float32))
+        return self._score(ndimage.gaussian_filter(evidence, BLUR) > 0, side)
 
     def _polish(self, guess: Guess) -> Guess:
         for _ in range(MAX_ROUNDS):
@@ -95,14 +135,20 @@ class Search:
         """The square of 2 × 2 blocks whose histogram is least like the image's, for its size."""
         guesses = []
         for side, counts in self.pyramid.items():
-            squares = ndimage.correlate1d(counts, [1, 1], axis=0, mode="constant")
-            squares = ndimage.correlate1d(squares, [1, 1], axis=1, mode="constant")
+            squares = counts.copy()
+            squares[1:] += counts[:-1]
+            squares[:, 1:] += squares[:, :-1]
             expected = squares.sum(axis=2, keepdims=True) * np.float32(
                 self.total / self.total.sum()
             )
-            surprise = xlogy(squares, squares / expected).sum(axis=2)
+            surprise = np.einsum("ijk,ijk->ij", squares, np.log((squares + 1e-6) / expected))
             row, column = np.unravel_index(surprise.argmax(), surprise.shape)
             mask = np.zeros(surprise.shape, bool)
             mask[max(row - 1, 0) : row + 1, max(column - 1, 0) : column + 1] = True
-            guesses.append((surprise.max() - 0.0, self._score(mask, side)))
+            guesses.append((surprise.max(), self._score(mask, side)))
         return max(guesses, key=lambda pair: pair[0])[1]
+
+
+def _total(counts: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The histogram of the blocks in `mask`."""
+    return np.einsum("ij,ijk->ik", mask.astype(np.float32), counts).sum(axis=0, dtype=float)

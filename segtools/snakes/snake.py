@@ -1,5 +1,6 @@
 """The statistical snake with a free contour: two regions of any topology."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -8,18 +9,17 @@ from numpy.typing import ArrayLike
 
 from segtools.inputs import as_gray, as_mask, as_number, check_choice
 from segtools.progress import progress
-from segtools.snakes.contour import LOG_8
+from segtools.snakes.contour import LOG_8, contour_length, smaller_region
 from segtools.snakes.criterion import data_length, law_length
 from segtools.snakes.cuts import descend_by_cuts
 from segtools.snakes.fitted import Law
-from segtools.snakes.grid import Grid
+from segtools.snakes.grid import Grid, first_cells
 from segtools.snakes.history import PackedMask, SnakeResult, SnakeState
 from segtools.snakes.laws import Model, StepModel, prepare
 from segtools.snakes.level_set import descend_by_level_set
 from segtools.snakes.search import Search
 
 METHODS = {"cuts": descend_by_cuts, "level_set": descend_by_level_set}
-COARSEST_CELLS = 1 << 13
 
 Path = list[tuple[np.ndarray, int]]  # masks with their cells' side, which lead to a start
 
@@ -82,24 +82,24 @@ def statistical_snake(
     pointed = None if start is None else _as_start(start, gray.shape)
     with progress("Statistical snake") as advance:
         model = prepare(gray, law, steps=steps, looks=looks, correlation=correlation)
-        laws, *one_region = _one_region(model)
-        attempts = []
-        for path in _starts(model, weight, pointed, search, sum(one_region)):
-            attempts.append(Descent(METHODS[method], weight, search, advance))
-            attempts[-1].run(model, path)
-            if attempts[-1].history[-1].description_length < sum(one_region) - 1e-3:
+        laws, data_alone, law_alone = _one_region(model)
+        one_region = data_alone + law_alone
+        history: list[SnakeState] = []
+        for path in _starts(model, weight, pointed, search):
+            attempt = Descent(METHODS[method], weight, search, advance).run(model, path)
+            found = _beats(attempt[-1], one_region)
+            history = attempt if found else history or attempt
+            if found:
                 break
-    history = min(attempts, key=lambda attempt: attempt.history[-1].description_length).history
     if _is_inside_out(history[-1].mask, pointed):
-        history = [
-            state.inverted() if pointed is None or state.stage else state for state in history
-        ]
+        drawn = history[:1] if pointed is not None else []
+        history = drawn + [state.inverted() for state in history[len(drawn) :]]
     last = history[-1]
-    if last.description_length < sum(one_region) - 1e-3:
-        found = last.mask, last.laws, last.data_length, last.law_length, last.contour_length
+    if found:
+        best = last.mask, last.laws, last.data_length, last.law_length, last.contour_length
     else:
-        found = np.zeros(gray.shape, bool), laws * 2, one_region[0], one_region[1], 0.0
-    return SnakeResult(gray, *found, sum(one_region), model.code.area, tuple(history))
+        best = np.zeros(gray.shape, bool), laws * 2, data_alone, law_alone, 0.0
+    return SnakeResult(gray, *best, one_region, model.code.area, tuple(history))
 
 
 @dataclass
@@ -112,12 +112,10 @@ class Descent:
     advance: Callable[[], None]
     history: list[SnakeState] = field(default_factory=list)
 
-    def run(self, model: Model, path: Path) -> None:
+    def run(self, model: Model, path: Path) -> list[SnakeState]:
         for mask, side in path:
-            grid = Grid(model, self.weight, mask, side)
-            self._record(0, grid)
-        while grid.side > 1 and grid.mask.size < COARSEST_CELLS:
-            grid.refine()
+            self._record(0, Grid(model, self.weight, mask, side))
+        grid = Grid(model, self.weight, *first_cells(*path[-1], model.data.shape))
         self._fit(1, grid)
         while grid.side > 1:
             grid.refine()
@@ -127,6 +125,7 @@ class Descent:
             grid = Grid(final, self.weight, grid.mask, 1)
             self._record(2, grid)
             self._fit(3, grid)
+        return self.history
 
     def _fit(self, stage: int, grid: Grid) -> None:
         tolerance = max(grid.price / 2, grid.terms()[2] / 500)
@@ -135,7 +134,10 @@ class Descent:
 
     def _record(self, stage: int, grid: Grid) -> None:
         packed = PackedMask.of(grid.mask, grid.side, grid.model.data.shape)
-        self.history.append(SnakeState(stage, grid.model.laws(grid.sums), *grid.terms(), packed))
+        state = SnakeState(stage, grid.model.laws(grid.sums), *grid.terms(), packed)
+        last = self.history[-1] if self.history else None
+        if not last or (last.stage, last.description_length) != (stage, state.description_length):
+            self.history.append(state)
         self.advance()
 
 
@@ -159,7 +161,7 @@ def _one_region(model: Model) -> tuple[tuple[Law, ...], float, float]:
 
 
 def _starts(
-    model: Model, weight: float, pointed: np.ndarray | None, search: bool, one_region: float
+    model: Model, weight: float, pointed: np.ndarray | None, search: bool
 ) -> Iterator[Path]:
     """The starts to try, until one leads to an object."""
     if pointed is None:
@@ -167,10 +169,21 @@ def _starts(
             yield [(guess.mask, guess.side)]
         return
     if search:
-        guesses = Search(model, weight).warm_up(pointed)
-        if guesses:
+        for guesses in Search(model, weight).from_start(pointed):
             yield [(pointed, 1), *((guess.mask, guess.side) for guess in guesses)]
     yield [(pointed, 1)]
+
+
+def _beats(state: SnakeState, one_region: float) -> bool:
+    """Whether two regions are shorter than one, once the object has also said where it is.
+
+    Δ_C leaves out that log N. An object that is mere dust owes it for every pixel, or the rarest
+    values of pure noise would pass for one.
+    """
+    mask = state.mask
+    pixels = smaller_region(mask)
+    positions = pixels if pixels < 0.6 * contour_length(mask) else 1
+    return pixels > 0 and state.description_length + positions * math.log(mask.size) < one_region
 
 
 def _is_inside_out(mask: np.ndarray, pointed: np.ndarray | None) -> bool:

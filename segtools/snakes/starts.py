@@ -23,9 +23,11 @@ def automatic_start(levels: Levels, regions: int = 2, area: float = 1.0) -> np.n
     return enlarge(groups, side, levels.index.shape)
 
 
-def two_groups(counts: np.ndarray) -> np.ndarray:
-    """A mask that splits `(rows, columns, bins)` block histograms into two unlike groups."""
-    return _split(_features(counts).reshape(-1, counts.shape[2]))[1].reshape(counts.shape[:2])
+def splits_in_two(counts: np.ndarray, ways: int) -> list[np.ndarray]:
+    """Masks that split `(rows, columns, bins)` block histograms along their main differences."""
+    points = _features(counts).reshape(-1, counts.shape[2])
+    components = range(min(ways, counts.shape[2]))
+    return [_split(points, component)[1].reshape(counts.shape[:2]) for component in components]
 
 
 def block_histograms(levels: Levels, side: int, bins: int = BINS) -> np.ndarray:
@@ -74,12 +76,12 @@ def _cluster(points: np.ndarray, count: int) -> np.ndarray:
     return groups
 
 
-def _split(points: np.ndarray) -> tuple[float, np.ndarray]:
-    """Otsu's split of the first principal component: the variance explained, and one side."""
+def _split(points: np.ndarray, component: int = 0) -> tuple[float, np.ndarray]:
+    """Otsu's split of a principal component: the variance explained, and one side."""
     if len(points) < 2:
         return 0.0, np.zeros(len(points), bool)
     centered = points - points.mean(axis=0)
-    axis = np.linalg.eigh(centered.T @ centered)[1][:, -1]
+    axis = np.linalg.eigh(centered.T @ centered)[1][:, -1 - component]
     scores = centered @ axis
     ordered = np.sort(scores)
     below = np.arange(1, len(points))
