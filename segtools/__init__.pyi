@@ -5,8 +5,10 @@ from .color.gaussian import gaussian_likelihood as gaussian_likelihood
 from .color.histogram import HistogramModel as HistogramModel
 from .color.histogram import back_project as back_project
 from .color.histogram import fit_histogram as fit_histogram
+from .comparison import compare_methods as compare_methods
 from .cutout.cut import CutOut as CutOut
 from .cutout.cut import cut_out as cut_out
+from .cutout.example import coffee_cup as coffee_cup
 from .cutout.stages import color_posterior as color_posterior
 from .cutout.stages import guided_walker as guided_walker
 from .cutout.stages import keep_connected as keep_connected
@@ -46,6 +48,8 @@ from .synthetic.polygons import polygon_scene as polygon_scene
 from .synthetic.polygons import three_region_scene as three_region_scene
 from .synthetic.scenes import scene as scene
 from .synthetic.still_life import still_life as still_life
+from .synthetic.textures import laser_speckle as laser_speckle
+from .synthetic.textures import shaded_texture as shaded_texture
 from .walker.seeds import threshold_seeds as threshold_seeds
 from .walker.segment import WalkerResult as WalkerResult
 from .walker.segment import black_and_white as black_and_white

@@ -3,3 +3,12 @@ from .basics import ThresholdExplorer as ThresholdExplorer
 from .color import BackProjectionExplorer as BackProjectionExplorer
 from .color import ColorComparisonExplorer as ColorComparisonExplorer
 from .color import GaussianExplorer as GaussianExplorer
+from .cutout import CutOutExplorer as CutOutExplorer
+from .cutout import GuidedWalkerExplorer as GuidedWalkerExplorer
+from .cutout import MethodsExplorer as MethodsExplorer
+from .features import FeatureExplorer as FeatureExplorer
+from .snakes import NoiseExplorer as NoiseExplorer
+from .snakes import SnakeExplorer as SnakeExplorer
+from .tiny_walk import TinyWalkExplorer as TinyWalkExplorer
+from .two_thresholds import TwoThresholdExplorer as TwoThresholdExplorer
+from .walker import WalkerExplorer as WalkerExplorer

@@ -1,0 +1,115 @@
+"""Panels for statistical snakes: a contour, its regions' laws, and its description length."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segtools.plots.layers import (
+    BLUE,
+    GREEN,
+    INK,
+    NAVY,
+    ORANGE,
+    PINK,
+    RED,
+    Dots,
+    Line,
+    Photo,
+    Regions,
+)
+from segtools.plots.panels import Chart, Picture
+from segtools.snakes.fitted import Law
+from segtools.snakes.history import SnakeResult
+from segtools.snakes.scores import anmp
+
+BARS = 48
+
+
+def contour_picture(
+    title: str, image: np.ndarray | Photo, mask: np.ndarray, truth: np.ndarray | None = None
+) -> Picture:
+    """The mask in orange over the image. The title gains the error, if the truth is known."""
+    if not mask.any():
+        title += ": no object"
+    elif truth is not None:
+        title += f": error {anmp(mask, truth):.1f}%"
+    photo = image if isinstance(image, Photo) else Photo(image)
+    return Picture(title, photo, Regions(mask, opacity=0.22, label=2))
+
+
+class LawCharts:
+    """Charts of one image's histograms, outside and inside any mask, under the fitted laws."""
+
+    def __init__(self, image: np.ndarray, xlabel: str = "gray level") -> None:
+        low, high = np.quantile(image, [0.002, 0.98], method="nearest").astype(float)
+        high = min(high + (high - low) / 4, float(image.max()))  # a long tail is cut short
+        if high == low or not np.any(image % 1):  # bars of whole widths, or they would alternate
+            width = max(1, round((high - low) / BARS))
+            self.edges = np.arange(low - 0.5, high + width, width)
+        else:
+            self.edges = np.linspace(low, high, BARS + 1)
+        self.xlabel, self._bars = xlabel, np.searchsorted(self.edges, image, "right")
+
+    def heights(self, region: np.ndarray) -> np.ndarray:
+        counts = np.bincount(self._bars[region], minlength=len(self.edges) + 1)
+        return counts[1:-1] / max(counts.sum(), 1) / np.diff(self.edges)
+
+    def chart(
+        self, title: str, mask: np.ndarray, laws: Sequence[Law] = (), top: float | None = None
+    ) -> Chart:
+        heights = self.heights(~mask), self.heights(mask)
+        values = np.linspace(self.edges[0], self.edges[-1], 400)
+        return Chart(
+            title,
+            self.xlabel,
+            "probability density",
+            Line.histogram(self.edges, heights[0], BLUE, label="outside"),
+            Line.histogram(self.edges, heights[1], ORANGE, label="inside"),
+            *(
+                Line(values, law.density(values), c)
+                for law, c in zip(laws, (NAVY, RED), strict=False)
+            ),
+            xlim=(values[0], values[-1]),
+            ylim=(0, top or 1.25 * np.max(heights)),
+        )
+
+
+def law_chart(title: str, image: np.ndarray, mask: np.ndarray, laws: Sequence[Law] = ()) -> Chart:
+    """The histograms outside and inside the mask as bars, and their fitted laws as lines."""
+    return LawCharts(image).chart(title, mask, laws)
+
+
+def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Chart]:
+    """The three terms and their sum along the history, with a dot at each of `moments` in turn."""
+    terms = np.array([(s.data_length, s.law_length, s.contour_length) for s in result.history]).T
+    terms[0] -= result.one_region_length
+    curves = np.vstack([terms, terms.sum(axis=0)])
+    moves = np.arange(curves.shape[1])
+    styles = [("pixels", BLUE), ("laws", GREEN), ("contour", PINK), ("total", INK)]
+    lines = [
+        Line(moves, curve, color, label=name)
+        for curve, (name, color) in zip(curves, styles, strict=True)
+    ]
+    zero = Line([0, moves[-1]], [0, 0], width=1, dashed=True, opacity=0.5)
+    return [
+        Chart(
+            "Description length",
+            "move",
+            "nats more than one region",
+            zero,
+            *lines,
+            Dots([moves[moment]] * 4, curves[:, moment]),
+            xlim=(0, 1.6 * max(moves[-1], 1)),  # leaves room for the legend
+        )
+        for moment in moments
+    ]
+
+
+def error_chart(
+    title: str, xlabel: str, x: Sequence[float], errors: dict[str, Sequence[float]], top: float
+) -> Chart:
+    """One curve of errors for each name. Those above `top` run off the chart."""
+    marks: list[Line | Dots] = []
+    for (name, y), color in zip(errors.items(), (ORANGE, BLUE, GREEN, PINK), strict=False):
+        marks += [Line(x, y, color, label=name), Dots(x, y, color, size=5)]
+    return Chart(title, xlabel, "error, % of the object", *marks, ylim=(0, top))

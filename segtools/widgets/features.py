@@ -1,0 +1,85 @@
+"""Pick a feature of a photo, and compare a parametric snake on it with the nonparametric one."""
+
+import numpy as np
+
+from segtools.features import brightness, diagonal_difference, gradient_energy, hue, saturation
+from segtools.plots.layers import Photo, Selection
+from segtools.plots.panels import Picture
+from segtools.snakes.history import SnakeResult
+from segtools.snakes.laws import LAWS
+from segtools.snakes.snake import statistical_snake
+from segtools.widgets.controls import choice
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.wire import Frame
+
+FEATURES = {
+    feature.__name__: feature
+    for feature in (brightness, hue, saturation, gradient_energy, diagonal_difference)
+}
+
+
+class FeatureExplorer(Explorer):
+    """Segment a feature of any image with step laws, beside a parametric law for comparison.
+
+    Draw on an object to point at it. `result`, `mask` and the downloads come from the step laws.
+    """
+
+    label_names = ("start",)
+    solves_at_full_size = False
+    display_controls = ("compare",)
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        feature: str = "brightness",
+        compare: str = "gaussian",
+    ) -> None:
+        controls = {
+            "feature": choice("feature", FEATURES, feature),
+            "compare": choice("compare with", LAWS[1:], compare),
+        }
+        super().__init__(image, shapes, controls=controls)
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
+        return statistical_snake(FEATURES[self.settings["feature"]](image), self._start())
+
+    def labels_in(self, result: SnakeResult) -> np.ndarray:
+        return result.mask
+
+    def show(self, result: SnakeResult) -> Frame:
+        name, law = self.settings["feature"], self.settings["compare"]
+        message = f"Correlation area: {result.correlation:.3g} pixels."
+        if name in ("hue", "saturation") and np.ptp(result.image) == 0:
+            message = f"The {name} is the same everywhere. For a gray image, pick another feature."
+        try:
+            rival = self._outcome(
+                f"{law.title()} laws", statistical_snake(result.image, self._start(), law=law)
+            )
+        except ValueError as refusal:
+            rival = Picture(
+                f"{law.title()} laws do not apply",
+                self.subject.photo,
+                Selection(result.mask & False),
+            )
+            message = str(refusal)
+        panels = [
+            self.drawing_panel("Point at an object"),
+            Picture(name.replace("_", " ").capitalize(), Photo(result.image)),
+            rival,
+            self._outcome("Step laws", result),
+        ]
+        return Frame(panels, message)
+
+    def call(self) -> str:
+        image = "smaller_image" if self.subject.is_reduced else "image"
+        start = ", start" if self.shapes else ""
+        return f"statistical_snake({self.settings['feature']}({image}){start})"
+
+    def _start(self) -> np.ndarray | None:
+        return self.working_drawing > 0 if self.working_drawing.any() else None
+
+    def _outcome(self, title: str, result: SnakeResult) -> Picture:
+        title += "" if result.found else ": no object"
+        return Picture(title, self.subject.photo, Selection(result.mask))

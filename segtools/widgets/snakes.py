@@ -1,0 +1,150 @@
+"""Replay a statistical snake, on any gray image or on simulated noise."""
+
+from collections.abc import Mapping
+
+import ipywidgets
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.features import brightness
+from segtools.plots.layers import Regions
+from segtools.plots.panels import Picture
+from segtools.plots.snakes import LawCharts, terms_charts
+from segtools.snakes.fitted import StepLaw
+from segtools.snakes.history import SnakeResult, SnakeState
+from segtools.snakes.laws import LAWS
+from segtools.snakes.scores import anmp
+from segtools.snakes.snake import METHODS, statistical_snake
+from segtools.synthetic.noise import NOISES, noisy_image
+from segtools.synthetic.scenes import scene
+from segtools.widgets.controls import checkbox, choice, stepped_slider
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.sketch import Sketch
+from segtools.widgets.wire import Frame
+
+MAX_FRAMES = 40
+DISTANCES = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2)
+STAGES = ("Start", "Stage 1, fit the contour", "Stage 2, choose the steps", "Stage 3, fit again")
+
+
+class SnakeExplorer(Explorer):
+    """Draw a start, then play the contour's way beside its laws and its description length.
+
+    With nothing drawn, the start is automatic. A color image is reduced to its brightness.
+    """
+
+    label_names = ("start",)
+    working_pixels = 160_000
+    solves_at_full_size = False
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        law: str = "steps",
+        method: str = "cuts",
+        search: bool = True,
+        truth: ArrayLike | None = None,
+        controls: Mapping[str, ipywidgets.Widget] | None = None,
+    ) -> None:
+        own = {
+            "law": choice("law", LAWS, law),
+            "method": choice("method", METHODS, method),
+            "search": checkbox("search", search),
+        }
+        super().__init__(image, shapes, truth=truth, controls={**(controls or {}), **own})
+
+    def prepare(self, image: np.ndarray) -> np.ndarray:
+        gray = brightness(image)
+        return (
+            gray if gray is image or image.dtype.kind == "f" else gray.round().astype(image.dtype)
+        )
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
+        options = {name: self.settings[name] for name in ("law", "method", "search")}
+        return statistical_snake(image, drawing > 0 if drawing.any() else None, **options)
+
+    def labels_in(self, result: SnakeResult) -> np.ndarray:
+        return result.mask
+
+    def show(self, result: SnakeResult) -> list[Frame]:
+        count = len(result.history)
+        moments = np.linspace(0, count - 1, min(count, MAX_FRAMES)).round().astype(int).tolist()
+        charts, start = LawCharts(result.image), Regions(self.working_drawing, opacity=0)
+        top = charts.chart("", result.mask).ylim[1]
+        frames = []
+        for moment, terms in zip(moments, terms_charts(result, moments), strict=True):
+            state = result.history[moment]
+            rejected = moment == count - 1 and not result.found
+            mask, laws = (result.mask, result.laws) if rejected else (state.mask, state.laws)
+            contour = Regions(mask, opacity=0.22, label=2)
+            steps = f", q = {laws[0].steps}" if isinstance(laws[0], StepLaw) else ""
+            panels = [
+                Picture("Start (blue) and contour", self.subject.photo, start, contour),
+                charts.chart(f"Histograms and laws{steps}", mask, laws, top),
+                terms,
+            ]
+            message = "No object: one region is the shorter description."
+            frames.append(
+                Frame(panels, message if rejected else self._summary(result, state, mask))
+            )
+        return frames
+
+    def call(self) -> str:
+        law, method, search = (self.settings[name] for name in ("law", "method", "search"))
+        image = "smaller_image" if self.subject.is_reduced else "image"
+        options = f'law="{law}", method="{method}"{"" if search else ", search=False"}'
+        return f"statistical_snake({image}{', start' if self.shapes else ''}, {options})"
+
+    def _summary(self, result: SnakeResult, state: SnakeState, mask: np.ndarray) -> str:
+        staged = self.settings["law"] == "steps" or state.stage == 0
+        saving = result.one_region_length - state.description_length
+        text = (
+            f"{STAGES[state.stage] if staged else 'Fit the contour'}: {abs(saving):,.0f} nats "
+            f"{'shorter' if saving > 0 else 'longer'} than one region."
+        )
+        truth = self.subject.working_truth
+        if truth is not None and truth.any():
+            text += f" Error {anmp(mask, truth > 0):.1f}%."
+        return text
+
+
+class NoiseExplorer(SnakeExplorer):
+    """A `SnakeExplorer` on a simulated image, whose noise and distance B can be changed."""
+
+    def __init__(
+        self,
+        shapes: Shapes = (),
+        *,
+        noise: str = "gaussian",
+        distance: float = 0.3,
+        law: str = "steps",
+        method: str = "cuts",
+        search: bool = True,
+    ) -> None:
+        controls = {
+            "noise": choice("noise", NOISES, noise),
+            "distance": stepped_slider("B", distance, DISTANCES),
+        }
+        truth = scene()
+        super().__init__(
+            truth, shapes, law=law, method=method, search=search, truth=truth, controls=controls
+        )
+
+    def fit_controls(self) -> None:
+        for name in ("noise", "distance"):  # an uploaded image brings its own noise
+            self.controls[name].disabled = self.subject.truth is None
+
+    def _redraw(self, problems: list[str]) -> None:
+        """Simulate anew if the controls, or an undo, have left the image behind."""
+        noise, distance, truth = (
+            self.settings["noise"],
+            self.settings["distance"],
+            self.subject.truth,
+        )
+        name = f"simulated-{noise}-{distance:g}"
+        if truth is not None and self.subject.name != name:
+            subject = self._subject_from(noisy_image(truth, noise, distance), name, truth)
+            self._enter(Sketch(subject, self.shapes))
+        super()._redraw(problems)
