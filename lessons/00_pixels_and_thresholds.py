@@ -24,7 +24,7 @@ from segtools.widgets import DrawingExplorer, ThresholdExplorer
 # ## Find the coins
 #
 # The coins are brighter than the cloth. So keep each pixel whose brightness is above some number,
-# the **threshold**. Pixels that are not kept go under a dark veil.
+# the **threshold**. Pixels that are not kept go under a checkered veil.
 #
 # **Predict:** is there a threshold that keeps all of every coin, and none of the cloth? Drag the
 # slider to find out.

@@ -310,8 +310,8 @@ check.threshold_for(threshold_for)
 # %% [markdown]
 # ### 3. Choose a good sample (medium)
 #
-# Find an ROI with which the simulated orange ball reaches an IoU of 0.95 at threshold 0.05. The one
-# below is too timid. Draw a better one, then answer with `trial.roi`, or type a `Rectangle` and
+# Find an ROI with which the simulated orange ball reaches an IoU of 0.93 at threshold 0.05. The one
+# below is too timid. Press **Clear** and draw a better one, then answer with `trial.roi`, or type a `Rectangle` and
 # `rasterize` it. Which pixels are missed, and what would the model need to have seen?
 
 # %%
@@ -351,7 +351,7 @@ check.tilted_bell(tilted_bell)
 # its lit and its shaded side. **Save cut-out** gives a PNG with the rest transparent.
 
 # %%
-mine = GaussianExplorer(sample("coffee"), Rectangle(300, 130, 345, 200))
+mine = GaussianExplorer(sample("coffee"), Rectangle(300, 130, 345, 200), threshold=0.2)
 mine
 
 # %% [markdown]

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+from numba.core import event
+
+from segtools.progress import status_line
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -21,3 +24,21 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
             return numba.njit(**options)(function)
 
     return compile_lazily
+
+
+class _CompilingNotice(event.Listener):
+    """Say what the wait is for, since a first call can take several seconds."""
+
+    def on_start(self, compiling: event.Event) -> None:
+        self._tell(compiling, "Compiling {}. This happens on first use only…")
+
+    def on_end(self, compiling: event.Event) -> None:
+        self._tell(compiling, "")
+
+    def _tell(self, compiling: event.Event, text: str) -> None:
+        function = compiling.data["dispatcher"].py_func
+        if function.__module__.startswith("segtools."):
+            status_line(text.format(function.__name__.strip("_")))
+
+
+event.register("numba:compile", _CompilingNotice())

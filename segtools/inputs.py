@@ -52,7 +52,7 @@ def as_image(image: ArrayLike, max_pixels: int = MAX_PIXELS) -> np.ndarray:
 def as_color(image: ArrayLike, max_pixels: int = MAX_PIXELS) -> np.ndarray:
     """Like `as_image`, for a method that needs color."""
     array = as_image(image, max_pixels)
-    if array.ndim == 2 or (_is_gray_in_three_channels(array) and np.ptp(array) > 0):
+    if array.ndim == 2 or (_is_gray_in_three_channels(array) and not _is_flat(array)):
         raise ValueError(
             "This method needs a color image, and this one is gray. For gray images use "
             "random_walker or statistical_snake, if need be on a feature such as "
@@ -227,6 +227,11 @@ def _widen_half(array: np.ndarray) -> np.ndarray:
     wide = array.astype(np.float32)
     restored = np.rint(wide * 255) / 255
     return restored if np.array_equal(restored.astype(np.float16), array) else wide
+
+
+def _is_flat(image: np.ndarray) -> bool:
+    """One value, apart from black: too plain to be a gray photo mistaken for a color one."""
+    return not np.any((image != 0) & (image != image.max()))
 
 
 def _is_gray_in_three_channels(image: np.ndarray) -> bool:

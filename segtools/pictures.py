@@ -12,12 +12,12 @@ PALETTE = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d
 PALETTE_RGB = np.array([list(bytes.fromhex(color[1:])) for color in PALETTE], np.uint8)
 
 
-def to_8_bit(image: np.ndarray) -> np.ndarray:
+def to_8_bit(image: np.ndarray, stretch: bool = True) -> np.ndarray:
     """A checked image as the screen shows it. Gray that is not 8-bit is stretched to be seen."""
     if image.dtype == np.uint8:
         return image
     black, white = value_range(image)
-    if image.ndim == 2:
+    if stretch and image.ndim == 2:
         # Percentiles, since radar and hot pixels have tails that would leave the rest black.
         low, high = np.percentile(thumbnail(image, 512), [0.5, 99.5])
         black, white = (low, high) if high > low else (black, white)

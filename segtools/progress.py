@@ -8,6 +8,16 @@ from contextlib import contextmanager
 PATIENCE_SECONDS = 1.0
 
 
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules
+
+
+def status_line(text: str) -> None:
+    """In a notebook, replace the current line of output. An empty `text` erases it."""
+    if in_notebook():
+        print(f"\r{text:<72}\r", end="", flush=True)
+
+
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[[], None]]:
     """Yield a function to call after each step. `total` is the number of steps, if known."""
@@ -19,7 +29,7 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
         done += 1
         if bar is not None:
             bar.update()
-        elif time.monotonic() > deadline and "ipykernel" in sys.modules:
+        elif time.monotonic() > deadline and in_notebook():
             from tqdm import tqdm
 
             bar = tqdm(desc=description, total=total, initial=done, leave=False, file=sys.stdout)

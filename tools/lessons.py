@@ -8,6 +8,7 @@ import base64
 import io
 import re
 import sys
+import textwrap
 from pathlib import Path
 
 import jupytext
@@ -24,6 +25,7 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _BLOCK = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)^ *# END SOLUTION$", re.M | re.S)
 _LINE = re.compile(r"^( *[\w, ]+ = ).*  # SOLUTION$", re.M)
+_LONG_IMPORT = re.compile(r"^(from \S+ import) \(\n(.*?),\n\)", re.M | re.S)
 _CHECK = re.compile(r"^check\.\w+\(.*\)\Z", re.M)
 
 
@@ -42,6 +44,7 @@ def generate(source: Path, solved: bool) -> NotebookNode:
     for number, cell in enumerate(cells):
         tags = list(cell.metadata.get("tags", []))
         if cell.cell_type == "code":
+            cell.source = _LONG_IMPORT.sub(_compact_import, cell.source)
             if _CHECK.search(cell.source):
                 tags += ["check", "nbval-check-output"]
             if _BLOCK.search(cell.source) or _LINE.search(cell.source):
@@ -50,6 +53,12 @@ def generate(source: Path, solved: bool) -> NotebookNode:
         cell.metadata, cell.id = {"tags": tags} if tags else {}, f"cell-{number}"
     metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
+
+
+def _compact_import(match: re.Match[str]) -> str:
+    """The formatter gives each name a line, which would push the first explorer off the screen."""
+    lines = textwrap.wrap(" ".join(match[2].split()), 90 - len(match[1]))
+    return "\n".join(f"{match[1]} {line.rstrip(',')}" for line in lines)
 
 
 def _keep_solution(code: str) -> str:
@@ -69,6 +78,7 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,
+        extra_arguments=["--log-level=ERROR"],
         resources={"metadata": {"path": str(folder)}},
     )
     client.execute()

@@ -55,7 +55,7 @@ def _judge_sample(roi: ArrayLike) -> str:
     photo, numbers = still_life()
     mask, ball = as_mask(roi, photo.shape, "ROI"), numbers == 1
     selected = gaussian_likelihood(photo, mask) > 0.05
-    if (score := iou(selected, ball)) >= 0.95:
+    if (score := iou(selected, ball)) >= 0.93:
         return ""
     if np.sum(selected & ~ball) > np.sum(ball & ~selected):
         return f"The IoU is {score:.3f}: too much is selected. Keep the ROI inside the orange ball."

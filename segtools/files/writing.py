@@ -33,7 +33,7 @@ def mask_png(mask: ArrayLike) -> bytes:
 def cutout_png(image: ArrayLike, mask: ArrayLike) -> bytes:
     """The bytes that `save_cutout` writes."""
     photo = as_image(image)
-    pixels = np.dstack([to_8_bit(photo), np.full(photo.shape[:2], 255, np.uint8)])
+    pixels = np.dstack([to_8_bit(photo, stretch=False), np.full(photo.shape[:2], 255, np.uint8)])
     # Blank the colors too, or the file would still hold what was cut away.
     pixels *= as_mask(mask, photo.shape)[..., None]
     return png_bytes(pixels, effort=1)

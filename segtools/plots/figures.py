@@ -14,7 +14,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from segtools.pictures import outline_of
-from segtools.plots.layers import INK, RED, Dots, Line, Mark, Photo, Raster, Text
+from segtools.plots.layers import (
+    INK,
+    RED,
+    VEIL_CONTRAST,
+    VEIL_SQUARE,
+    Dots,
+    Line,
+    Mark,
+    Photo,
+    Raster,
+    Selection,
+    Text,
+)
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.resizing import resample_labels, shrink
 
@@ -99,7 +111,9 @@ def _draw_panel(axes: Axes, panel: Panel, height: float, aspect: float) -> None:
     if isinstance(panel, Chart) and panel.threshold is not None:
         axes.axvline(panel.threshold, color=RED)
     if any(mark.label for mark in panel.marks):
-        axes.legend(fontsize=8, handlelength=1.4, labelspacing=0.25, borderpad=0.3)
+        legend = axes.legend(fontsize=8, handlelength=1.4, labelspacing=0.25, borderpad=0.3)
+        for key in legend.get_lines():
+            key.set(markersize=5, alpha=1)
     axes.set(xlim=panel.xlim, ylim=panel.ylim)
     fitting_size = 100 * (height * aspect + 60) / DOTS_PER_INCH * 1.25 / max(len(panel.title), 1)
     axes.set_title(panel.title, fontsize=min(10, fitting_size), pad=5, y=1)
@@ -123,6 +137,8 @@ def _composite(rasters: Sequence[Raster], shape: tuple[int, int]) -> np.ndarray:
         colors = raster.colors[indices]
         if raster.outlined:
             colors[outline_of(indices) & (indices > 0), 3] = 255
+        if isinstance(raster, Selection):
+            colors[(np.indices(shape) // VEIL_SQUARE).sum(axis=0) % 2 == 1, :3] += VEIL_CONTRAST
         canvas += (colors[..., :3] - canvas) * (colors[..., 3:] / np.float32(255))
     return np.rint(canvas).astype(np.uint8)
 

@@ -13,7 +13,8 @@ from segtools.pictures import PALETTE, PALETTE_RGB, to_8_bit
 
 BLUE, ORANGE, GREEN, PINK, YELLOW, NAVY, RED, WHITE = PALETTE
 INK = "ink"  # the text color of the current theme
-VEIL = (38, 34, 66, 232)  # RGBA laid over the pixels that are not selected
+# Pixels that are not selected get a checkered veil, which no photo's color can be mistaken for.
+VEIL, VEIL_SQUARE, VEIL_CONTRAST = (52, 52, 76, 232), 8, 18
 
 
 class Photo:

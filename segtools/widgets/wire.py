@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from segtools.plots.layers import VEIL, Heat, Mark, Photo, Raster, Selection
+from segtools.plots.layers import (
+    VEIL,
+    VEIL_CONTRAST,
+    VEIL_SQUARE,
+    Heat,
+    Mark,
+    Photo,
+    Raster,
+    Selection,
+)
 from segtools.plots.panels import Chart, Panel
 
 Json = dict[str, Any]
@@ -78,6 +87,8 @@ class Encoder:
             "indices": self._array("rasters", raster.indices),
             "outlined": raster.outlined,
         }
+        if isinstance(raster, Selection):
+            described["checks"] = {"square": VEIL_SQUARE, "contrast": VEIL_CONTRAST}
         if isinstance(raster, Selection) and raster.ticks is not None:
             ticks = self._array("vectors", raster.ticks)
             return described | {"ticks": ticks, "veil": list(VEIL), "inverted": raster.inverted}

@@ -54,7 +54,7 @@ class PanelView {
     const context = this.canvas.getContext("2d", { willReadFrequently: true });
     context.clearRect(0, 0, width, height);
     for (const raster of this.panel.rasters) {
-      paintRaster(context, this.scratch, raster, this.arrays, threshold, Math.round(1.5 * density));
+      paintRaster(context, this.scratch, raster, this.arrays, threshold, density);
     }
   }
 

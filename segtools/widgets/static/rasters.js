@@ -3,7 +3,7 @@
 const OPAQUE = 0xff000000;
 
 /** Draw one raster over whatever `context` holds. `scratch` is a spare canvas. */
-function paintRaster(context, scratch, raster, arrays, threshold, outlineWidth) {
+function paintRaster(context, scratch, raster, arrays, threshold, density) {
   const { width, height } = context.canvas;
   if (raster.pixels) {
     const photo = arrays.get(raster.pixels.key);
@@ -16,7 +16,9 @@ function paintRaster(context, scratch, raster, arrays, threshold, outlineWidth) 
     : new Uint32Array(arrays.get(raster.colors.key).data.buffer);
   const image = new ImageData(width, height);
   const out = new Uint32Array(image.data.buffer);
-  const reach = raster.outlined ? outlineWidth : 0;
+  const reach = raster.outlined ? Math.round(1.5 * density) : 0;
+  const square = (raster.checks?.square ?? 1) * density;
+  const lighter = (raster.checks?.contrast ?? 0) * 0x010101;
   const [rows, columns] = [sources(height, shape[0], reach), sources(width, shape[1], reach)];
   for (let y = 0; y < height; y++) {
     const [above, row, below] = [0, 1, 2].map((step) => rows[y + step * reach] * shape[1]);
@@ -30,7 +32,8 @@ function paintRaster(context, scratch, raster, arrays, threshold, outlineWidth) 
           data[below + column] !== index ||
           data[row + columns[x]] !== index ||
           data[row + columns[x + 2 * reach]] !== index);
-      out[y * width + x] = onOutline ? colors[index] | OPAQUE : colors[index];
+      const shade = lighter * ((y / square ^ x / square) & 1);
+      out[y * width + x] = onOutline ? colors[index] | OPAQUE : colors[index] + shade;
     }
   }
   if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });

@@ -1,0 +1,3 @@
+from segtools.launcher import main
+
+main()
