@@ -1,0 +1,107 @@
+"""The random walker with seeds from two thresholds."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.features import brightness
+from segtools.inputs import value_range
+from segtools.metrics import iou
+from segtools.plots.histograms import gray_histogram
+from segtools.plots.layers import BLUE, ORANGE, Line, Photo, Regions
+from segtools.plots.panels import Chart, Picture
+from segtools.plots.walks import chance_map, chance_of
+from segtools.walker.seeds import HIGH, LOW, threshold_seeds
+from segtools.walker.segment import WalkerResult, black_and_white, random_walker
+from segtools.walker.weights import BETA
+from segtools.widgets.controls import set_range, slider, stepped_slider
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.walker import BETAS
+from segtools.widgets.wire import Frame
+
+
+class TwoThresholdExplorer(Explorer):
+    """Seed the surely dark and the surely bright pixels, and let the walker decide the rest.
+
+    `low` and `high` are in the image's own units, and swap roles if they cross. Strokes overrule
+    them. With a `truth` mask, the walker's IoU stands beside that of one threshold halfway between.
+    """
+
+    tools = ("brush", "eraser")
+    label_names = ("dark", "bright")
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        low: float | None = None,
+        high: float | None = None,
+        beta: float = BETA,
+        truth: ArrayLike | None = None,
+    ) -> None:
+        controls = {
+            "low": slider("low", 0.0, 0, 255, 1),
+            "high": slider("high", 0.0, 0, 255, 1),
+            "beta": stepped_slider("β", beta, BETAS),
+        }
+        super().__init__(image, shapes, truth=truth, controls=controls)
+        given = {name: value for name, value in [("low", low), ("high", high)] if value is not None}
+        if given:
+            self.set(**given)
+
+    @property
+    def thresholds(self) -> list[float]:
+        """The lower and the higher of the two sliders."""
+        return sorted([self.settings["low"], self.settings["high"]])
+
+    @property
+    def seeds(self) -> np.ndarray:
+        """The thresholds' seeds, with the strokes on top."""
+        return self._seeds(self.image, super().seeds).astype(np.int16)
+
+    def _seeds(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
+        seeds = threshold_seeds(image, *self.thresholds).view(np.uint8)
+        return np.where(drawing > 0, drawing, seeds)
+
+    def fit_controls(self) -> None:
+        black, white = value_range(self.image)
+        for name, default in [("low", LOW), ("high", HIGH)]:
+            set_range(self.controls[name], black, white, (white - black) / 255)
+            self.controls[name].value = black + (white - black) * default / 255
+        gray = brightness(self.subject.working)
+        self._histogram = gray_histogram(gray, (black, white))
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
+        seeds = self._seeds(image, drawing)
+        if not seeds.any():
+            raise ValueError("No pixel is below low or above high. Move the two closer together.")
+        return random_walker(image, seeds, beta=self.settings["beta"])
+
+    def show(self, result: WalkerResult) -> Frame:
+        seeds = self._seeds(self.subject.working, self.working_drawing)
+        height = [0, self._histogram.points[:, 1].max()]
+        rules = [
+            Line([value, value], height, color, label=name)
+            for value, color, name in zip(
+                self.thresholds, [BLUE, ORANGE], ["low", "high"], strict=True
+            )
+        ]
+        bright = chance_of(2, result.label_values, result.probabilities)
+        panels = [
+            Picture("Seeds", self.subject.photo, Regions(seeds, opacity=0.6)),
+            Picture("Chance of bright", chance_map(bright)),
+            Picture("Result", Photo(black_and_white(result.labels))),
+            Chart("Histogram", "brightness", "pixels", self._histogram, *rules, aspect=1),
+        ]
+        message = f"{np.mean(seeds == 0):.1%} unmarked"
+        if (truth := self.subject.working_truth) is not None:
+            middle = sum(self.thresholds) / 2
+            plain = iou(brightness(self.subject.working) > middle, truth > 0)
+            walker = iou(result.labels == 2, truth > 0)
+            message += f". IoU {walker:.3f}, against {plain:.3f} for one threshold at {middle:g}"
+        return Frame(panels, message)
+
+    def call(self) -> str:
+        low, high = self.thresholds
+        seeds = "seeds" if self.shapes else f"threshold_seeds(image, {low:g}, {high:g})"
+        return f"random_walker(image, {seeds}, beta={self.settings['beta']:g})"
