@@ -43,26 +43,44 @@ def _relabel(model: Model, sums: np.ndarray, least_cell: int) -> np.ndarray:
     shape = model.data.shape
     if len(used) == 1:
         return trace(used[:, None], shape, max(shape))
-    sigma = _blur(model, sums[used])
-    cell = max(least_cell, int(sigma))
+    sigmas = _blurs(model, sums[used])
+    finest = sigmas.max(axis=1).min()  # at which some region stands out from all the others
+    cell = max(least_cell, int(finest))
     codes = code_table(model, sums[used])
     edges = np.append(np.arange(0, shape[1], cell), shape[1])
     costs = np.add.reduceat(np.diff(codes[..., edges]), np.arange(0, shape[0], cell), axis=1)
-    costs = _smooth(costs, sigma / cell)
-    labels = np.where(costs.min(axis=0) < 0, costs.argmin(axis=0) + 1, 0)
-    if len(used) > 2:
-        # Blurred, the edge between dark and bright looks like a strip of gray. Outvote it.
-        votes = labels == np.arange(len(used))[:, None, None]
-        labels = _smooth(votes.astype(np.float32), 2 * sigma / cell).argmax(axis=0)
+    del codes
+    if len(used) == 2:
+        return trace(used[(_smooth(costs, finest / cell)[0] < 0).astype(int)], shape, cell)
+    winners = _tournament(costs, np.maximum(sigmas, finest) / cell)
+    votes = winners == np.arange(len(used))[:, None, None]
+    # Blurred, the edge between dark and bright looks like a strip of gray. Outvote it.
+    labels = _smooth(votes.astype(np.float32), 2 * finest / cell).argmax(axis=0)
     return trace(used[labels], shape, cell)
+
+
+def _tournament(costs: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    """The region that beats most others in each cell, each pair under its own blur.
+
+    One blur for all would have to suit the two most alike, and wipe out the rest's detail.
+    """
+    wins = np.zeros((len(sigmas), *costs.shape[1:]), np.uint8)
+    octaves = np.rint(np.log2(sigmas / sigmas.min()))
+    for octave in np.unique(octaves):
+        smooth = [0, *_smooth(costs, sigmas.min() * 2**octave)]
+        for u, v in np.argwhere(np.triu(octaves == octave, 1)):
+            better = smooth[v] < smooth[u]
+            wins[v] += better
+            wins[u] += ~better
+    return wins.argmax(axis=0)
 
 
 def _smooth(planes: np.ndarray, sigma: float) -> np.ndarray:
     return ndimage.gaussian_filter(planes, (0, sigma, sigma), truncate=3)
 
 
-def _blur(model: Model, sums: np.ndarray) -> float:
-    """The σ that tells the two most alike laws apart.
+def _blurs(model: Model, sums: np.ndarray) -> np.ndarray:
+    """The σ that tells each pair of laws apart, as a matrix with zeros on its diagonal.
 
     With a symmetric Kullback–Leibler divergence J, the log-likelihood ratio of a pixel is ±J/2
     with a variance of about J, and a Gaussian blur averages 4πσ² pixels. Noise should then
@@ -70,7 +88,10 @@ def _blur(model: Model, sums: np.ndarray) -> float:
     """
     mean_costs = sums / region_sizes(model.code, sums)[:, None] @ model.costs(sums).T
     excess = mean_costs - mean_costs.diagonal()[:, None]
-    divergence = (excess + excess.T)[np.triu_indices(len(sums), 1)].min()
+    divergences = np.maximum(excess + excess.T, 1e-9)
     clearance = math.sqrt(2 * math.log(max(model.data.size / model.code.area, 100) / 3))
-    sigma = clearance / math.sqrt(math.pi * max(divergence, 1e-9))
-    return min(sigma, WIDEST_BLUR * math.sqrt(model.code.area))
+    sigmas = np.minimum(
+        clearance / np.sqrt(np.pi * divergences), WIDEST_BLUR * model.code.area**0.5
+    )
+    np.fill_diagonal(sigmas, 0)
+    return sigmas
