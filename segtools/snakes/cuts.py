@@ -22,9 +22,9 @@ CAPACITIES = np.rint(PAIR_LENGTHS * RESOLUTION).astype(np.int32)
 def descend_by_cuts(grid: Grid, tolerance: float, search: bool) -> Iterator[None]:
     """Shorten the description by cuts in a band of cells, and yield after each.
 
-    A sweep frees the cells along the whole contour, then follows the places that still move
-    until a cut gains under `tolerance` nats. With `search`, it also frees the grid's misfits,
-    where a new part or hole may open. Sweeps repeat while they move enough to change the laws.
+    A sweep frees the cells along the whole contour, then follows it where the band's rim stopped
+    it, until a cut gains under `tolerance` nats. With `search`, it also frees the grid's misfits,
+    where a part or a hole may open. Sweeps repeat while they move enough to change the laws.
     """
     length = sum(grid.terms())
     for _ in range(MAX_SWEEPS):
@@ -33,23 +33,26 @@ def descend_by_cuts(grid: Grid, tolerance: float, search: bool) -> Iterator[None
         edge, moved = outline(grid.mask), 0
         seeds = np.flatnonzero(edge | grid.misfits() if search else edge)
         for _ in range(MAX_ROUNDS):
-            changes = [cut_band(grid, *band) for band in grid.bands(seeds, RADIUS)]
+            stopped = [np.empty(0, np.intp)]
+            for cells, neighbors in grid.bands(seeds, RADIUS):
+                changed = cut_band(grid, cells, neighbors)
+                moved += len(changed)
+                stopped.append(cells[changed[(neighbors[changed] < -1).any(axis=1)]])
             previous, length = length, sum(grid.terms())
             yield
-            if previous - length < tolerance:
+            seeds = np.sort(np.concatenate(stopped))
+            if previous - length < tolerance or not len(seeds):
                 break
-            changed = np.sort(np.concatenate(changes))
-            seeds, moved = changed[outline(grid.mask).ravel()[changed]], moved + len(changed)
         if moved <= SETTLED * smaller_region(grid.mask):
             return
 
 
 def cut_band(grid: Grid, cells: np.ndarray, neighbors: np.ndarray) -> np.ndarray:
-    """Give the cells their best labels, all others being held. Returns those that changed."""
+    """Give the cells their best labels, all others being held. Returns the nodes that changed."""
     # Past the length of its own outline, more gain cannot change a cell's label.
     excess = np.rint(grid.gains(cells).clip(-3, 3) * RESOLUTION).astype(np.int32)
     held = (neighbors == -3).view(np.int8) - (neighbors == -2).view(np.int8)
     excess += np.einsum("nd,d->n", held, CAPACITIES)
-    changed = cells[minimum_cut(neighbors, CAPACITIES, excess) != grid.mask.ravel()[cells]]
-    grid.flip(changed)
+    changed = np.flatnonzero(minimum_cut(neighbors, CAPACITIES, excess) != grid.mask.ravel()[cells])
+    grid.flip(cells[changed])
     return changed

@@ -11,6 +11,7 @@ from segtools.snakes.criterion import add_pixel, data_length, law_length, pixel_
 from segtools.snakes.laws import Model
 from segtools.snakes.starts import enlarge, halve
 
+MISFIT = 0.7  # sides of a square
 MAX_SEEDS = 1 << 13  # per band, which keeps each cut short and in the processor's cache
 
 
@@ -22,6 +23,7 @@ class Grid:
         self.price = contour_price(weight, model.code.area)
         self.sums = model.sums(self.pixels(), 2)
         self._node_of = np.full(self.mask.shape, -1, np.int32)
+        self._terms: tuple[float, float, float] | None = None
 
     def pixels(self) -> np.ndarray:
         """The mask at full resolution."""
@@ -31,11 +33,14 @@ class Grid:
         """Cut every cell in four."""
         self.mask, self.side = _subdivide(self.mask, self.side, self.model.data.shape)
         self._node_of = np.full(self.mask.shape, -1, np.int32)
+        self._terms = None
 
     def terms(self) -> tuple[float, float, float]:
         """Δ_S, Δ_P and Δ_C."""
-        code, length = self.model.code, self.side * contour_length(self.mask)
-        return data_length(code, self.sums), law_length(code, self.sums), self.price * length
+        if self._terms is None:
+            code, contour = self.model.code, self.price * self.side * contour_length(self.mask)
+            self._terms = data_length(code, self.sums), law_length(code, self.sums), contour
+        return self._terms
 
     def gains(self, cells: np.ndarray) -> np.ndarray:
         """r = log P_in − log P_out over each cell, in units of the price of a cell's side."""
@@ -46,21 +51,22 @@ class Grid:
     def flip(self, cells: np.ndarray) -> None:
         """Move cells to the other region."""
         _flip(self.model.code.kind, self.model.data, self.sums, self.mask, self.side, cells)
+        self._terms = None
 
     def misfits(self) -> np.ndarray:
         """The cells of squares, of any size, that would gain enough in the other region.
 
-        A disc pays for its outline once a square as wide as its radius gains about two sides.
-        It must gain the log of the number of cells more, or chance alone would produce many.
+        A disc pays for its outline once a square as wide as its radius gains two sides. Squares
+        seldom lie just right, so less will do, plus the log of their number to keep out chance.
         """
         model, gains = self.model, np.zeros(self.mask.shape, np.float32)
         _sum_over_grid(model.code.kind, model.data, self._savings(), self.side, gains)
         np.negative(gains, out=gains, where=self.mask)
         margin = math.log(self.mask.size) / (self.price * self.side)
-        found = [gains > 2 + margin]
+        found = [gains > MISFIT + margin]
         while min(gains.shape) > 2:
             gains = halve(gains)
-            found.append(gains > 2 ** (len(found) + 1) + margin)
+            found.append(gains > MISFIT * 2 ** len(found) + margin)
         squares = found.pop()
         for finer in reversed(found):
             squares = finer | enlarge(squares, 2, finer.shape) if squares.any() else finer

@@ -7,7 +7,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,8 +21,6 @@ from segtools.threads import row_bands
 
 LAWS = ("steps", "gaussian", "gamma", "poisson")
 FIRST_STEPS = 20
-
-Contour = TypeVar("Contour")
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,19 +167,6 @@ def prepare(
         return _poisson_model(image, levels, area)
     count = FIRST_STEPS if steps is None else as_count(steps, "steps", 2, MAX_LEVELS)
     return step_model(levels, levels.equal_steps(count), area, fixed=steps is not None)
-
-
-def three_stages(
-    model: Model,
-    start: Contour,
-    fit: Callable[[Model, Contour], Contour],
-    labels_of: Callable[[Contour], np.ndarray],
-    regions: int,
-) -> tuple[Model, Contour]:
-    """Fit the contour, choose the steps for it, and fit again. Fixed laws need one stage."""
-    contour = fit(model, start)
-    final = model.with_best_steps(labels_of(contour), regions)
-    return final, contour if final is model else fit(final, contour)
 
 
 def step_model(levels: Levels, bounds: np.ndarray, area: float, fixed: bool = False) -> StepModel:

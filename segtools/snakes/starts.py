@@ -26,8 +26,7 @@ def automatic_start(levels: Levels, regions: int = 2, area: float = 1.0) -> np.n
 def splits_in_two(counts: np.ndarray, ways: int) -> list[np.ndarray]:
     """Masks that split `(rows, columns, bins)` block histograms along their main differences."""
     points = _features(counts).reshape(-1, counts.shape[2])
-    components = range(min(ways, counts.shape[2]))
-    return [_split(points, component)[1].reshape(counts.shape[:2]) for component in components]
+    return [_otsu(scores)[1].reshape(counts.shape[:2]) for scores in _components(points, ways)]
 
 
 def block_histograms(levels: Levels, side: int, bins: int = BINS) -> np.ndarray:
@@ -76,16 +75,22 @@ def _cluster(points: np.ndarray, count: int) -> np.ndarray:
     return groups
 
 
-def _split(points: np.ndarray, component: int = 0) -> tuple[float, np.ndarray]:
-    """Otsu's split of a principal component: the variance explained, and one side."""
-    if len(points) < 2:
-        return 0.0, np.zeros(len(points), bool)
+def _split(points: np.ndarray) -> tuple[float, np.ndarray]:
+    return _otsu(_components(points, 1)[0]) if len(points) else (0.0, np.zeros(0, bool))
+
+
+def _components(points: np.ndarray, count: int) -> np.ndarray:
+    """The points' coordinates along their first principal axes."""
     centered = points - points.mean(axis=0)
-    axis = np.linalg.eigh(centered.T @ centered)[1][:, -1 - component]
-    scores = centered @ axis
-    ordered = np.sort(scores)
-    below = np.arange(1, len(points))
-    explained = ordered.cumsum()[:-1] ** 2 * len(points) / (below * (len(points) - below))
+    return np.linalg.eigh(centered.T @ centered)[1].T[::-1][:count] @ centered.T
+
+
+def _otsu(scores: np.ndarray) -> tuple[float, np.ndarray]:
+    """Otsu's split of scores whose mean is 0: the variance that it explains, and its upper side."""
+    if len(scores) < 2:
+        return 0.0, np.zeros(len(scores), bool)
+    ordered, below = np.sort(scores), np.arange(1, len(scores))
+    explained = ordered.cumsum()[:-1] ** 2 * len(scores) / (below * (len(scores) - below))
     return float(explained.max()), scores > ordered[explained.argmax()] + 1e-9
 
 
