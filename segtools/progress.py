@@ -1,6 +1,7 @@
 """A progress bar that appears only in a notebook, and only once a call turns out to be slow."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,16 +24,18 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
     """Yield a function to call after each step. `total` is the number of steps, if known."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     done, bar = 0, None
+    lock = threading.Lock()  # steps may end on several threads, which must share one bar
 
     def advance() -> None:
         nonlocal done, bar
-        done += 1
-        if bar is not None:
-            bar.update()
-        elif time.monotonic() > deadline and in_notebook():
-            from tqdm import tqdm
+        with lock:
+            done += 1
+            if bar is not None:
+                bar.update()
+            elif time.monotonic() > deadline and in_notebook():
+                from tqdm import tqdm
 
-            bar = tqdm(desc=description, total=total, initial=done, leave=False, file=sys.stdout)
+                bar = tqdm(None, description, total, leave=False, file=sys.stdout, initial=done)
 
     try:
         yield advance
