@@ -23,6 +23,7 @@ from segtools import (
     iou,
     random_walker,
     rasterize,
+    release_walkers,
     sample,
     solve_system,
     step_probabilities,
@@ -258,15 +259,15 @@ show(
 # ## Walkers on a real photo
 #
 # Here are the four strokes again, with 20 walkers released from the red dot. Press **Play**. Then
-# choose **Pick** and click elsewhere: on the wall, the suit, the badge on the suit. Change β too.
+# choose **Pick** and click elsewhere: on the wall, the suit, the round badge on the suit.
 #
-# **Predict:** the nearest seed is about 30 pixels from the dot. How many steps will a walk take?
+# **Predict:** the nearest seed is about 60 pixels from the dot. How many steps will a walk take?
 #
 # <details><summary>Answer</summary>
 #
-# Thousands. A random walk needs about $n^2$ steps to get $n$ pixels away, and it may set off in the
-# wrong direction. Inside a sharp outline, such as the badge's, it can take billions. The explorer
-# stops its walkers after a million, and says so. The linear system has no such trouble.
+# Tens of thousands. A random walk needs about $n^2$ steps to get $n$ pixels away, and edges slow it
+# further. Inside a sharp outline, such as the badge's, it can take far longer still. The explorer
+# stops its walkers after a million steps, and says so. The linear system has no such trouble.
 #
 # </details>
 
@@ -274,6 +275,19 @@ show(
 explorer = WalkerExplorer(photo, strokes)
 explorer.picked = (210, 150)
 explorer
+
+# %%
+painted = rasterize(strokes, photo.shape)
+from_collar = release_walkers(photo, painted, (210, 150), walkers=20, rng=0)
+from_badge = release_walkers(photo, painted, (378, 170), walkers=20, rng=0)
+distance, typical = distance_transform_edt(painted == 0)[210, 150], np.median(from_collar.steps)
+print(
+    f"From the collar, a seed is {distance:.0f} pixels away, and a typical walk takes {typical:,.0f} steps."
+)
+print("From the badge:", from_badge)
+
+assert typical > distance**2 and from_badge.unfinished > 0
+assert random_walker(photo, painted).uncertainty[210, 150] > 0.5  # the collar is in doubt
 
 # %% [markdown]
 # ## Does scikit-image agree?
@@ -300,7 +314,8 @@ mean_square = np.concatenate([np.diff(gray, axis=axis) ** 2 for axis in (0, 1)],
 their_beta = 5 * 10 * gray.std() / mean_square
 
 theirs = black_and_white(segmentation.random_walker(gray, seeds, their_beta, mode="bf"))
-ours = black_and_white(random_walker(gray, seeds, beta=5).labels)
+result = random_walker(gray, seeds, beta=5)
+ours = black_and_white(result.labels)
 shuffled = np.random.default_rng(0).permutation(ours.ravel()).reshape(ours.shape)
 
 for name, picture in [("ours", ours), ("shuffled", shuffled)]:
@@ -310,13 +325,14 @@ for name, picture in [("ours", ours), ("shuffled", shuffled)]:
     )
 
 assert iou(ours, theirs) > 0.999 and iou(shuffled, theirs) < 0.6
+assert np.all(result.uncertainty[ours != theirs] > 0.999)  # they differ only at ties
 assert white_count_error(shuffled, theirs) == white_count_error(ours, theirs)
 show(
     Picture("scikit-image", Photo(theirs)),
     Picture("Ours", Photo(ours)),
     Picture("Ours, shuffled", Photo(shuffled)),
-    caption=f"The two walkers differ in {np.sum(ours != theirs)} of {ours.size:,} pixels. The count "
-    "score rates the shuffled picture just as highly. IoU and Dice do not.",
+    caption=f"The two walkers differ in {np.sum(ours != theirs)} of {ours.size:,} pixels, all of "
+    "them ties. The count score rates the shuffled picture just as highly. IoU and Dice do not.",
     alt="Two matching black-and-white pictures of a man with a camera, and a square of static.",
 )
 
@@ -366,7 +382,7 @@ fading = (columns >= 90) * np.clip(1 - rows / 45, 0, 1) + rng.normal(0, 0.02, ro
 sides = rasterize([Rectangle(0, 0, 89, 2, 1), Rectangle(0, 117, 89, 119, 2)], rows.shape)
 drifted = random_walker(fading, sides, beta=1).labels
 
-tail = (abs(rows - 45) <= 1) & (columns > 25) & (columns < 112)
+tail = (abs(rows - 45) <= 1) & (columns > 25) & (columns < 100)
 body = np.hypot(rows - 45, columns - 25) < 16
 tadpole = (body | tail) + rng.normal(0, 0.25, rows.shape)
 on_body = rasterize(
@@ -408,7 +424,7 @@ seeds = rasterize(
 result = random_walker(coins, seeds, beta=1)
 
 found = np.mean(result.labels[coins > 150] == 2)
-assert 0 < found < 0.1
+assert 0 < found < 0.1 and np.median(result.uncertainty[coins > 150]) < 0.05
 show(
     Picture("Seeds", Photo(coins), Regions(seeds, opacity=1)),
     Picture("Result", Photo(coins), Regions(result.labels)),

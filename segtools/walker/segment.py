@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools.inputs import as_image, as_labels, as_mask, as_seeds
+from segtools.inputs import MAX_PIXELS, as_image, as_labels, as_mask, as_seeds, check_size
 from segtools.results import Result
 from segtools.walker.grid import solve_grid
 from segtools.walker.seeds import number_labels
 from segtools.walker.weights import BETA, edge_weights
 
-MAX_PIXELS = 25_000_000
+MAX_UNMARKED = 25_000_000
 MAX_LABELS = 256
 MAX_PROBABILITIES = 400_000_000  # labels × pixels
 SMALL = 1024  # up to this many pixels, the textbook solve is instant and needs no compiling
@@ -59,7 +59,7 @@ def random_walker(image: ArrayLike, seeds: ArrayLike, *, beta: float = BETA) -> 
     Parameters
     ----------
     image : (H, W) or (H, W, 3) array
-        At most 25 megapixels.
+        At most 80 megapixels, of which 25 may be unmarked.
     seeds : (H, W) array of int
         0 is unmarked, positive numbers are labels, and negative ones take a pixel out of the graph.
     beta : float
@@ -73,7 +73,11 @@ def random_walker(image: ArrayLike, seeds: ArrayLike, *, beta: float = BETA) -> 
     ----------
     .. [1] L. Grady, "Random Walks for Image Segmentation", IEEE TPAMI 28(11), 2006.
     """
-    array, label_values, classes = checked_problem(image, seeds)
+    array = as_image(image)
+    marks = as_seeds(seeds, array.shape)
+    if marks.size - np.count_nonzero(marks) > MAX_UNMARKED:
+        check_size(array.shape, MAX_UNMARKED)
+    array, label_values, classes = checked_problem(array, marks)
     down, across = edge_weights(array, beta=beta)
     if classes.size <= SMALL:
         from segtools.walker.system import graph_probabilities, grid_graph  # SciPy loads slowly

@@ -13,6 +13,7 @@ from segtools.walker.segment import checked_problem, most_probable
 from segtools.walker.weights import BETA, edge_weights
 
 MAX_STEPS = 20_000_000  # for one walker, and about as many between two returns to Python
+MAX_PIXELS = 25_000_000
 MAX_WALKERS = 10_000_000
 PATH_POINTS = 1000
 MOST_PATHS = 1000
@@ -128,7 +129,7 @@ def release_walkers(
     rng : int or numpy.random.Generator, optional
         Give a number to get the same walks each time.
     """
-    array, label_values, classes = checked_problem(image, seeds)
+    array, label_values, classes = checked_problem(image, seeds, MAX_PIXELS)
     if np.shape(start) != (2,):
         raise ValueError(f"start must be a pair (row, column), not {start!r}.")
     row = as_count(start[0], "The start's row", 0, classes.shape[0] - 1)
@@ -156,7 +157,7 @@ def count_arrivals(
 
     The error of the shares falls as 1 / √walkers. The parameters are those of `release_walkers`.
     """
-    array, label_values, classes = checked_problem(image, seeds)
+    array, label_values, classes = checked_problem(image, seeds, MAX_PIXELS)
     walkers = as_count(walkers, "walkers")
     pixels = np.flatnonzero(classes >= 0)
     if len(pixels) * walkers > MAX_WALKERS:

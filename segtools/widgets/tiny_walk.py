@@ -47,8 +47,8 @@ class TinyWalkExplorer(Explorer):
         counted = chance_of(2, arrivals.label_values, arrivals.shares)
         exact = chance_of(2, result.label_values, result.probabilities)
         tables = [
-            chance_table(f"Counted, from {walkers:,} a pixel", counted, "share at label 2"),
-            chance_table("Solved", exact, "chance of label 2"),
+            chance_table(f"Label 2, counted from {walkers:,} each", counted, "share"),
+            chance_table("Label 2, solved", exact),
         ]
         message = f"The counts are off by up to {np.abs(counted - exact).max():.3f}."
         if stopped := arrivals.unfinished.sum():

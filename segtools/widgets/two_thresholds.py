@@ -6,8 +6,9 @@ from numpy.typing import ArrayLike
 from segtools.features import brightness
 from segtools.inputs import value_range
 from segtools.metrics import iou
+from segtools.pictures import PALETTE
 from segtools.plots.histograms import gray_histogram
-from segtools.plots.layers import BLUE, ORANGE, Line, Photo, Regions
+from segtools.plots.layers import BLUE, ORANGE, WHITE, Line, Photo, Regions
 from segtools.plots.panels import Chart, Picture
 from segtools.plots.walks import chance_map, chance_of
 from segtools.walker.seeds import HIGH, LOW, threshold_seeds
@@ -87,8 +88,9 @@ class TwoThresholdExplorer(Explorer):
             )
         ]
         bright = chance_of(2, result.label_values, result.probabilities)
+        tints = Regions(np.where(seeds, seeds, PALETTE.index(WHITE) + 1), opacity=0.7)
         panels = [
-            Picture("Seeds", self.subject.photo, Regions(seeds, opacity=0.6)),
+            Picture("Seeds; white is unmarked", self.subject.photo, tints),
             Picture("Chance of bright", chance_map(bright)),
             Picture("Result", Photo(black_and_white(result.labels))),
             Chart("Histogram", "brightness", "pixels", self._histogram, *rules, aspect=1),
@@ -103,5 +105,5 @@ class TwoThresholdExplorer(Explorer):
 
     def call(self) -> str:
         low, high = self.thresholds
-        seeds = "seeds" if self.shapes else f"threshold_seeds(image, {low:g}, {high:g})"
+        seeds = "seeds" if self.shapes else f"threshold_seeds(image, {low:.17g}, {high:.17g})"
         return f"random_walker(image, {seeds}, beta={self.settings['beta']:g})"

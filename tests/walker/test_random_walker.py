@@ -12,6 +12,7 @@ import segtools as st
 from segtools.walker.grid import solve_grid
 
 GRAY, COLOR = data.camera()[::6, ::6], data.astronaut()[::7, ::6]
+HUGE = np.broadcast_to(np.arange(6000) == 0, (6000, 6000)).view(np.uint8)
 STORAGE = {
     "uint16": lambda image: image.astype(np.uint16) * 257,
     "int64": lambda image: image.astype(np.int64),
@@ -146,7 +147,7 @@ def test_one_label_and_all_seeded(shape):
         (np.stack([GRAY] * 2), strokes(GRAY), 5, "stack"),
         (GRAY, strokes(GRAY), -1, "beta must be at least 0"),
         (GRAY, np.arange(GRAY.size).reshape(GRAY.shape), 5, "fewer labels"),
-        (np.broadcast_to(np.uint8(0), (6000, 6000)), strokes(GRAY), 5, "Downscale"),
+        (HUGE, HUGE, 5, "25 megapixels. Downscale"),
     ],
 )
 def test_bad_input_is_named(image, seeds, beta, cause):

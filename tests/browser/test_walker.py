@@ -1,0 +1,68 @@
+"""The random walker's explorers under a real mouse."""
+
+import numpy as np
+import pytest
+
+CELLS = [
+    "import numpy as np\nfrom segtools import *\nfrom segtools.widgets import *",
+    "brush = WalkerExplorer(sample('coins'), beta=1); brush",
+    "two = TwoThresholdExplorer(sample('camera')); two",
+    "tiny = TinyWalkExplorer(np.zeros((3, 5)), Rectangle(0, 0, 2, 0)); tiny",
+]
+
+
+@pytest.fixture(scope="module")
+def notebook(lab):
+    with lab.open(CELLS) as opened:
+        opened.run_all()
+        yield opened
+        assert not [error for error in opened.errors if "blob:" in error]
+
+
+def test_paint_three_labels_then_release_walkers(notebook):
+    explorer = notebook.explorer(0)
+    assert "no seeds" in explorer.text("message")
+    explorer.drag([(88, 10), (88, 290), (155, 300), (160, 10)])
+    assert "second one" in explorer.text("message")
+    for label, column in [(2, 205), (3, 153)]:
+        explorer.press(f"label {label}")
+        explorer.drag([(120, column - 8), (130, column + 8)])
+    assert notebook.evaluate("brush.labels[[10, 135, 135], [10, 200, 148]]") == [1, 2, 3]
+
+    explorer.choose("show", "label 2")
+    chance = explorer.pixels(2)
+    assert chance[int(0.41 * len(chance)), int(0.534 * chance.shape[1]), 0] > 200 > chance[5, 5, 0]
+
+    explorer.press("Pick")
+    explorer.click((100, 180))
+    assert notebook.evaluate("brush.walks.paths[0][0]") == pytest.approx([100, 180], abs=1)
+    assert f"Label 1: {notebook.evaluate('brush.walks.counts[0]')} " in explorer.text("message")
+    explorer.root.get_by_label("Step", exact=True).fill("0")
+    assert "Walking: 20" in explorer.text("message")
+    explorer.root.get_by_role("button", name="Play").click()
+    explorer.root.get_by_text("Walking: 20").wait_for(state="detached")
+
+
+def test_the_sliders_move_the_result(notebook):
+    explorer = notebook.explorer(1)
+    white = explorer.pixels(2).mean()
+    explorer.slide("high", 40)
+    explorer.slide("low", 30)
+    explorer.slide("β", -1)
+    assert explorer.text("call") == "random_walker(image, threshold_seeds(image, 105, 150), beta=2)"
+    assert explorer.pixels(2).mean() < white
+    assert explorer.pixels(2).mean() / 255 == pytest.approx(
+        notebook.evaluate("two.mask.mean()"), abs=0.01
+    )
+
+
+def test_counts_on_the_tiny_grid_approach_the_solution(notebook):
+    explorer = notebook.explorer(2)
+    explorer.press("Rectangle")
+    explorer.press("label 2")
+    explorer.drag([(0, 4), (2, 4)])
+    explorer.slide("walkers", 3)
+    numbers = explorer.root.locator(".segtools-marks text").all_text_contents()
+    counted, solved = np.array(numbers, float).reshape(2, 3, 5)
+    np.testing.assert_array_equal(solved, [[0, 0.25, 0.5, 0.75, 1]] * 3)
+    np.testing.assert_allclose(counted, solved, atol=0.04)

@@ -1,0 +1,80 @@
+"""The walker's explorers, driven from Python."""
+
+import numpy as np
+import pytest
+
+import segtools as st
+from segtools.widgets import TinyWalkExplorer, TwoThresholdExplorer, WalkerExplorer
+
+COINS = st.sample("coins")[90:160, 170:260]
+STROKES = [st.Stroke([(2, 2), (2, 85)], 2, 1), st.Stroke([(35, 35)], 5, 3)]
+EXPLORERS = [TinyWalkExplorer, TwoThresholdExplorer, WalkerExplorer]
+
+
+def message(explorer):
+    return explorer.canvas.scene["frames"][-1]["message"]
+
+
+@pytest.mark.parametrize("image", [COINS, COINS / 255, COINS * np.uint16(257)])
+def test_thresholds_start_at_the_defaults_and_the_call_repeats_the_result(image):
+    explorer = TwoThresholdExplorer(image)
+    np.testing.assert_array_equal(explorer.seeds, st.threshold_seeds(COINS))
+    names = {
+        "image": image,
+        "random_walker": st.random_walker,
+        "threshold_seeds": st.threshold_seeds,
+    }
+    np.testing.assert_array_equal(eval(explorer.call(), names).labels, explorer.labels)
+
+
+def test_thresholds_may_cross_and_strokes_overrule_them():
+    explorer = TwoThresholdExplorer(COINS, st.Rectangle(30, 30, 40, 40), low=150, high=60)
+    expected = st.threshold_seeds(COINS, 60, 150)
+    expected[30:41, 30:41] = 1
+    np.testing.assert_array_equal(explorer.seeds, expected)
+    np.testing.assert_array_equal(explorer.labels, st.random_walker(COINS, expected).labels)
+
+
+def test_thresholds_that_seed_nothing_say_so():
+    assert "closer together" in message(TwoThresholdExplorer(COINS, low=0, high=255))
+
+
+def test_walkers_last_until_the_problem_changes():
+    explorer = WalkerExplorer(COINS, STROKES, beta=0.1)
+    explorer.picked = (20, 60)
+    walks = explorer.walks
+    assert f"Label 1: {walks.counts[0]} " in message(explorer)
+    explorer.set(view="label 2")  # which has no seed
+    assert explorer.walks is walks
+    explorer.set(beta=1)
+    assert explorer.walks is None
+    np.testing.assert_array_equal(
+        explorer.labels, st.random_walker(COINS, explorer.seeds, beta=1).labels
+    )
+
+
+def test_trapped_walkers_are_reported():
+    image = np.zeros((5, 8))
+    image[2, 3:5] = 1
+    for explorer in (WalkerExplorer, TinyWalkExplorer):
+        opened = explorer(image, st.Rectangle(0, 0, 4, 0), beta=5)
+        opened.picked = (2, 3)
+        assert "stopped" in message(opened).lower()
+
+
+def test_a_large_photo_gets_a_smooth_mask_at_full_size():
+    rows, columns = np.ogrid[:1500, :2000]
+    disc = np.hypot(rows - 700, columns - 900) < 400
+    shapes = [st.Rectangle(0, 0, 50, 1999, 1), st.Stroke([(700, 900)], 50, 2)]
+    assert st.iou(WalkerExplorer(disc, shapes).mask, disc) > 0.99
+
+
+@pytest.mark.parametrize("explorer", EXPLORERS)
+@pytest.mark.parametrize("shape", [(1, 1), (1, 60), (9, 7, 3)])
+def test_odd_images_and_one_label(explorer, shape):
+    opened = explorer(np.zeros(shape), st.Rectangle(0, 0, 0, 0))
+    opened.picked = (0, 0)
+    assert not opened.error
+    np.testing.assert_array_equal(opened.labels, np.ones(shape[:2]))
+    opened.shapes = ()
+    assert not opened.error
