@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from segtools.cutout.colors import ColorBins, to_16_bit, whiten
 from segtools.cutout.outline import refine_outline, tiles
 from segtools.cutout.walk import absorb_islands, best_class, contrast_weights, drop_islands, walk
-from segtools.inputs import MAX_PIXELS
+from segtools.inputs import MAX_PIXELS, as_labels
 from segtools.progress import progress
 from segtools.resizing import resample_labels, shrink, working_shape
 from segtools.walker.segment import WalkerResult, checked_problem
@@ -33,13 +33,14 @@ class CutOut(WalkerResult):
         In ascending label order. They are 0 or 1 except near an outline.
     label_values : (K,) array
     steps : dict of str to array
-        The labels after each stage that leads up to the outline, at the working size.
+        The labels at the working size after each stage: "color", "guided", "connected" and
+        "refitted".
     """
 
     steps: dict[str, np.ndarray]
 
 
-def cut_out(image: ArrayLike, seeds: ArrayLike) -> CutOut:
+def cut_out(image: ArrayLike, seeds: ArrayLike, *, draft: ArrayLike | None = None) -> CutOut:
     """Segment a photo from a few strokes, by their colors and by where they lie.
 
     A histogram of each label's colors guides a random walker [1]_, and pieces that touch no
@@ -52,6 +53,8 @@ def cut_out(image: ArrayLike, seeds: ArrayLike) -> CutOut:
     seeds : (H, W) array of int
         0 is unmarked, positive numbers are labels, and negative ones leave a pixel out. No label
         is special. Each separate piece of a label needs a stroke, such as a hole in an object.
+    draft : 2-D array of int, optional
+        Labels found on a smaller copy, such as a preview. Only their outline is sharpened.
 
     Returns
     -------
@@ -65,13 +68,17 @@ def cut_out(image: ArrayLike, seeds: ArrayLike) -> CutOut:
        Using Iterated Graph Cuts", SIGGRAPH 2004.
     """
     photo, label_values, classes = checked_problem(image, seeds, MAX_PIXELS)
-    shapes = _pyramid_shapes(classes.shape)
+    named = np.insert(label_values, 0, 0)
+    drafted = None if draft is None else _as_draft(draft, named, classes.shape)
+    smallest = working_shape(classes.shape, WORKING_PIXELS) if drafted is None else drafted.shape
+    shapes = _pyramid_shapes(classes.shape, smallest)
     with progress("Cutting out", sum(len(tiles(shape)) for shape in shapes[:-1])) as advance:
         pyramid = [(to_16_bit(photo), classes)]
         for shape in shapes[1:]:
             pyramid.append((shrink(pyramid[-1][0], shape), shrink_seeds(pyramid[-1][1], shape)))
-        steps = _decide(*pyramid.pop())
-        labels = steps["refitted"]
+        levels, marks = pyramid.pop()
+        steps = _decide(levels, marks) if drafted is None else {"draft": drafted}
+        *_, labels = steps.values()
         probabilities = np.zeros((len(label_values), *classes.shape), np.float32)
         while pyramid:
             levels, marks = pyramid.pop()
@@ -80,7 +87,6 @@ def cut_out(image: ArrayLike, seeds: ArrayLike) -> CutOut:
             labels = refine_outline(levels, marks, rough, wanted, advance)
     if classes.min() < 0:
         labels = _respect_mask(labels, classes, probabilities)
-    named = np.insert(label_values, 0, 0)
     steps = {name: named[step] for name, step in steps.items()}
     return CutOut(photo, named[labels], probabilities, label_values, steps)
 
@@ -115,9 +121,18 @@ def shrink_seeds(seeds: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return small
 
 
-def _pyramid_shapes(shape: tuple[int, ...]) -> list[tuple[int, int]]:
-    """From the full shape down to the working one, in at least one step."""
-    smallest = working_shape(shape, WORKING_PIXELS)
+def _as_draft(draft: ArrayLike, named: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A draft's labels as classes."""
+    labels = as_labels(draft, None, "draft")
+    if np.any(np.greater(labels.shape, shape)):
+        raise ValueError(f"The draft has shape {labels.shape}, larger than the image's {shape}.")
+    if labels.min() <= 0 or not np.isin(labels, named).all():
+        raise ValueError(f"Each pixel of the draft must hold a seeded label: {named[1:].tolist()}.")
+    return np.searchsorted(named, labels).astype(np.int32)
+
+
+def _pyramid_shapes(shape: tuple[int, ...], smallest: tuple[int, ...]) -> list[tuple[int, int]]:
+    """From the full shape down to the smallest, in at least one step."""
     count = max(1, math.ceil(math.log(max(np.divide(shape, smallest)), ZOOM)))
     sides = np.rint(np.geomspace(shape, smallest, count + 1))
     return [(int(rows), int(columns)) for rows, columns in sides]

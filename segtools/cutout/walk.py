@@ -13,7 +13,7 @@ from segtools.walker.segment import most_probable
 # An edge keeps a quarter of its weight where the squared step is this fraction of the mean.
 CONTRAST = 0.1
 # The weight of the edges from pixels straight to labels, summed over the image.
-TRUST = 20.0
+TRUST = 16.0
 
 
 def contrast_weights(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,8 @@ from .cutout import CutOutExplorer as CutOutExplorer
 from .cutout import GuidedWalkerExplorer as GuidedWalkerExplorer
 from .cutout import MethodsExplorer as MethodsExplorer
 from .features import FeatureExplorer as FeatureExplorer
+from .polygons import NodeExplorer as NodeExplorer
+from .polygons import PolygonExplorer as PolygonExplorer
 from .snakes import NoiseExplorer as NoiseExplorer
 from .snakes import SnakeExplorer as SnakeExplorer
 from .tiny_walk import TinyWalkExplorer as TinyWalkExplorer

@@ -155,6 +155,16 @@ def test_a_thin_masked_wall_holds_in_a_large_image():
     assert np.all(labels == np.repeat([1, 0, 2, 0], [301, 1, 300, 298]))
 
 
+def test_a_draft_keeps_its_pieces_and_gains_a_sharp_outline():
+    image, seeds, left, right = twins(300)
+    draft = 1 + (left | right)[3::6, 3::6]
+    assert np.count_nonzero(cut_out(image, seeds, draft=draft).labels != 1 + (left | right)) < 10
+    with pytest.raises(ValueError, match="seeded label"):
+        cut_out(image, seeds, draft=draft + 1)
+    with pytest.raises(ValueError, match="larger than"):
+        cut_out(image, seeds, draft=np.ones((301, 5), int))
+
+
 def test_threads_agree():
     image, seeds, *_ = twins(200)
     with ThreadPoolExecutor(3) as pool:

@@ -1,0 +1,104 @@
+"""Every method of the course on one image, from the same strokes."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.color.gaussian import gaussian_likelihood
+from segtools.color.histogram import back_project
+from segtools.cutout.cut import cut_out
+from segtools.features import brightness, gradient_energy, hue, saturation
+from segtools.inputs import as_image, as_seeds, check_choice
+from segtools.snakes.polygons.snake import polygon_snake
+from segtools.snakes.snake import statistical_snake
+from segtools.walker.segment import random_walker
+
+FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "brightness": brightness,
+    "saturation": saturation,
+    "hue": hue,
+    "gradient energy": gradient_energy,
+}
+LAWS = ("steps", "gaussian", "gamma", "poisson")
+MAX_PIXELS = 4_200_000
+
+_compiled: set[tuple[str, str]] = set()
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One method's mask and time. If it refused the image, the mask is empty and it says why."""
+
+    mask: np.ndarray
+    seconds: float
+    refusal: str = ""
+
+
+def compare_methods(
+    image: ArrayLike, seeds: ArrayLike, *, feature: str = "brightness", law: str = "steps"
+) -> dict[str, Trial]:
+    """Run each method, and return its `Trial` by name.
+
+    The object's strokes are the color models' ROI and the snakes' start. Wherever a score needs a
+    threshold, it gets the one that best tells the two kinds of strokes apart.
+
+    Parameters
+    ----------
+    image : (H, W) or (H, W, 3) array
+    seeds : (H, W) array of int
+        1 on the background and 2 or more on the object.
+    feature : {"brightness", "saturation", "hue", "gradient energy"}
+        What the threshold and the snakes look at, as they need one value per pixel.
+    law : {"steps", "gaussian", "gamma", "poisson"}
+        The snakes' law.
+    """
+    photo = as_image(image, MAX_PIXELS)
+    strokes = as_seeds(seeds, photo.shape)
+    check_choice(feature, "feature", FEATURES)
+    check_choice(law, "law", LAWS)
+    outside, inside = strokes == 1, strokes > 1
+    if not (outside.any() and inside.any()):
+        raise ValueError("Mark both the background (label 1) and the object (label 2).")
+    gray = FEATURES[feature]
+
+    def above_threshold(score: np.ndarray) -> np.ndarray:
+        return score > _best_threshold(score[outside], score[inside])
+
+    def brighter_or_darker() -> np.ndarray:
+        values = gray(photo).astype(float)
+        return above_threshold(
+            values if values[inside].mean() >= values[outside].mean() else -values
+        )
+
+    methods: dict[str, Callable[[], np.ndarray]] = {
+        "Threshold": brighter_or_darker,
+        "Gaussian": lambda: above_threshold(gaussian_likelihood(photo, inside)),
+        "Back-projection": lambda: above_threshold(back_project(photo, inside)),
+        "Random walker": lambda: random_walker(photo, strokes).labels > 1,
+        "Snake": lambda: statistical_snake(gray(photo), inside, law=law).mask,
+        "Polygon snake": lambda: polygon_snake(gray(photo), inside, law=law).labels == 2,
+        "Cut-out": lambda: cut_out(photo, strokes).labels > 1,
+    }
+    return {name: _try(method, (name, law), inside.shape) for name, method in methods.items()}
+
+
+def _try(method: Callable[[], np.ndarray], key: tuple[str, str], shape: tuple[int, ...]) -> Trial:
+    try:
+        if key not in _compiled:  # a first call would time the compiler
+            method()
+            _compiled.add(key)
+        start = time.perf_counter()
+        return Trial(method(), time.perf_counter() - start)
+    except ValueError as error:
+        return Trial(np.zeros(shape, bool), 0.0, str(error))
+
+
+def _best_threshold(low: np.ndarray, high: np.ndarray) -> np.floating:
+    """The cut that leaves the largest share of `low` below it plus that of `high` above it."""
+    values = np.union1d(low, high).astype(float)
+    cuts = (values + np.append(values[1:], values[-1])) / 2
+    below = [np.searchsorted(np.sort(each), cuts, side="right") / len(each) for each in (low, high)]
+    return cuts[np.argmax(below[0] - below[1])]

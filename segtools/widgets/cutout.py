@@ -1,0 +1,162 @@
+"""Explorers for cutting out from strokes, and for comparing all the methods."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from segtools.comparison import FEATURES, LAWS, Trial, compare_methods
+from segtools.cutout.cut import CutOut, cut_out
+from segtools.cutout.stages import guided_walker
+from segtools.metrics import iou
+from segtools.plots.layers import Heat, Regions, Selection
+from segtools.plots.panels import Picture
+from segtools.resizing import resample_labels
+from segtools.walker.segment import WalkerResult
+from segtools.widgets.controls import choice, stepped_slider
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.wire import Frame
+
+STAGES = ("final", "color", "guided", "connected", "refitted")
+TRUSTS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10_000, 1_000_000)
+
+
+class _StrokeExplorer(Explorer):
+    tools = ("brush", "eraser", "lasso", "rectangle")
+    label_names: ClassVar[Sequence[str]] = ("background", "object")
+
+    def _iou(self, mask: np.ndarray) -> list[str]:
+        """The score as a phrase, if the truth is known."""
+        truth = self.subject.working_truth
+        return [] if truth is None else [f"IoU {iou(mask, truth > 0):.3f}"]
+
+    def _summary(self, result: WalkerResult, mask: np.ndarray) -> str:
+        if len(result.label_values) == 1:
+            return "Now paint with the other label: both background and object need a stroke."
+        return ", ".join([f"{mask.mean():.1%} kept", *self._iou(mask)])
+
+
+class CutOutExplorer(_StrokeExplorer):
+    """Paint the background and the object, correct with more strokes, and save the cut-out.
+
+    A large photo is previewed small. `result` and the downloads sharpen that preview's outline
+    at full size, so they hold the same pieces.
+    """
+
+    label_names = ("background", "object", "object 2", "object 3")
+    display_controls = ("stage",)
+
+    def __init__(
+        self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
+    ) -> None:
+        super().__init__(image, shapes, truth=truth, controls={"stage": choice("stage", STAGES)})
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> CutOut:
+        if image.shape == self.subject.working.shape:
+            return cut_out(image, drawing)
+        preview = self._solution(full_size=False)
+        # A speck that the eraser left may exist at one size only.
+        is_usable = np.isin(preview.label_values, drawing[drawing > 0]).all()
+        return cut_out(image, drawing, draft=preview.labels if is_usable else None)
+
+    def show(self, result: CutOut) -> Frame:
+        stage = result.steps.get(self.settings["stage"], result.labels)
+        labels = resample_labels(stage, result.labels.shape)
+        mask = labels > 1
+        objects = labels * mask
+        tints = [Regions(objects, opacity=0.25)] if objects.max() > 2 else []
+        panels = [
+            self.drawing_panel("Paint here", Regions(objects, opacity=0)),
+            Picture("Cut-out", self.subject.photo, Selection(mask), *tints),
+        ]
+        return Frame(panels, self._summary(result, mask))
+
+    def call(self) -> str:
+        return "cut_out(image, seeds).labels"
+
+
+class GuidedWalkerExplorer(_StrokeExplorer):
+    """Slide from a walker that ignores the color model to one that heeds nothing else."""
+
+    working_pixels = 60_000
+    solves_at_full_size = False
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        trust: float = 1,
+        truth: ArrayLike | None = None,
+    ) -> None:
+        controls = {"trust": stepped_slider("trust", trust, TRUSTS)}
+        super().__init__(image, shapes, truth=truth, controls=controls)
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
+        return guided_walker(image, drawing, trust=self.settings["trust"])
+
+    def show(self, result: WalkerResult) -> Frame:
+        mask = result.labels > 1
+        chance = result.probabilities[result.label_values > 1].sum(axis=0)
+        panels = [
+            self.drawing_panel("Paint here"),
+            Picture("Chance of ending as object", Heat(chance, "probability", 0, 1)),
+            Picture("Cut-out", self.subject.photo, Selection(mask)),
+        ]
+        return Frame(panels, self._summary(result, mask))
+
+    def call(self) -> str:
+        size = "  # on a smaller copy" if self.subject.is_reduced else ""
+        return f"guided_walker(image, seeds, trust={self.settings['trust']:g}).labels{size}"
+
+
+class MethodsExplorer(_StrokeExplorer):
+    """Every method on the same strokes, with its time, and its IoU if there is a `truth`.
+
+    `result` is what `compare_methods` returns at the working size. `mask` is the cut-out's.
+    """
+
+    downloads = ()
+    working_pixels = 100_000
+    solves_at_full_size = False
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        feature: str = "brightness",
+        law: str = "steps",
+        truth: ArrayLike | None = None,
+    ) -> None:
+        controls = {
+            "feature": choice("threshold and snakes see", FEATURES, feature),
+            "law": choice("snakes' law", LAWS, law),
+        }
+        super().__init__(image, shapes, truth=truth, controls=controls)
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> dict[str, Trial]:
+        return compare_methods(image, drawing, **self.settings)
+
+    def labels_in(self, result: dict[str, Trial]) -> np.ndarray:
+        return result["Cut-out"].mask
+
+    def show(self, result: dict[str, Trial]) -> Frame:
+        panels = [self.drawing_panel("Paint here")]
+        times, refused = [], {}
+        for name, trial in result.items():
+            facts = ["no result"] if trial.refusal else self._iou(trial.mask)
+            title = ": ".join([name, *facts])
+            panels.append(Picture(title, self.subject.photo, Selection(trial.mask)))
+            if trial.refusal:
+                refused[name] = trial.refusal.split(". ")[0].rstrip(".")
+            else:
+                times.append(f"{name} {float(f'{1000 * trial.seconds:.2g}'):g} ms")
+        notes = (f"{name}: {reason}." for name, reason in refused.items())
+        return Frame(panels, f"{' · '.join(times)}\n{' '.join(notes)}".strip(), columns=4)
+
+    def call(self) -> str:
+        size = "  # on a smaller copy" if self.subject.is_reduced else ""
+        options = ", ".join(f'{name}="{value}"' for name, value in self.settings.items())
+        return f"compare_methods(image, seeds, {options}){size}"
