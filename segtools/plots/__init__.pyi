@@ -21,6 +21,8 @@ from .layers import Selection as Selection
 from .layers import Text as Text
 from .panels import Chart as Chart
 from .panels import Picture as Picture
+from .polygons import length_by_nodes as length_by_nodes
+from .polygons import polygon_layers as polygon_layers
 from .snakes import contour_picture as contour_picture
 from .snakes import error_chart as error_chart
 from .snakes import law_chart as law_chart

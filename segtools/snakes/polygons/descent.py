@@ -24,6 +24,7 @@ from segtools.snakes.polygons.tables import SumTable, code_table
 
 PATCH_SEGMENTS = 96
 PATCH_MARGIN = 16  # pixels, or samples where the noise is correlated
+WATCHED_SEGMENTS, WATCHED_PIXELS = 24, 256 * 256  # up to here, each segment is a step to replay
 MAX_ROUNDS = 12
 SETTLED_LAWS = 1e-3  # nats per pixel that fitting the laws anew would gain
 ACTIONS = ("drop nodes", "move nodes", "merge nodes", "add nodes")
@@ -66,13 +67,11 @@ def edit_until_settled(
     work = np.column_stack([now.graph, np.zeros(len(now.graph))])
     sums = np.vstack([now.sums, np.zeros_like(now.sums[0])])  # the last row is OUTSIDE's
     totals = totals_of(now, table)
-    for edit in itertools.cycle(edits):
-        waiting = ~work[:, TRIED].astype(int) & sum(1 << kind for kind in edits)
-        if not waiting.any():
-            break
+    for edit, boxes, rows in _turns(edits, lambda: work, table):
         accepted = 0
-        for box in _groups(work, waiting & 1 << edit > 0):
+        for box in boxes:
             patch, chosen, rest, known = _cut_out(work, box, table)
+            chosen = chosen[rows]
             if edit == SPLIT:
                 patch = np.vstack([patch, np.full((len(chosen), TRIED + 1), VACANT)])
             accepted += try_edits(edit, patch, chosen, known, codes, totals, table, sums)
@@ -96,11 +95,21 @@ def frame_of(table: SumTable) -> Box:
     return -0.5, -0.5, table.data.shape[0] - 0.5, table.data.shape[1] - 0.5
 
 
-def _groups(work: np.ndarray, waiting: np.ndarray) -> Iterable[np.ndarray | None]:
-    """Boxes that each hold a few of the waiting segments. None is the whole graph."""
-    if not waiting.any():
-        return []
-    return [None] if len(work) <= 2 * PATCH_SEGMENTS else _boxes(_middles(work[waiting]))
+def _turns(
+    edits: Sequence[int], current: Callable[[], np.ndarray], table: SumTable
+) -> Iterator[tuple[int, Iterable[np.ndarray | None], slice]]:
+    """The edit, the boxes and the rows of each step. The box None is the whole graph."""
+    for edit in itertools.cycle(edits):
+        work = current()
+        untried = ~work[:, TRIED].astype(int) & sum(1 << kind for kind in edits)
+        waiting = np.flatnonzero(untried & 1 << edit)
+        if not untried.any():
+            return
+        if len(work) <= WATCHED_SEGMENTS and table.data.size <= WATCHED_PIXELS:
+            yield from ((edit, [None], slice(row, row + 1)) for row in waiting[::-1])
+        elif len(waiting):
+            whole = len(work) <= 2 * PATCH_SEGMENTS
+            yield edit, [None] if whole else _boxes(_middles(work[waiting])), slice(None)
 
 
 def _boxes(points: np.ndarray) -> Iterator[np.ndarray]:

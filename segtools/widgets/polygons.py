@@ -1,0 +1,202 @@
+"""Explorers for polygon snakes: a contest over nodes, and the snake on any photo."""
+
+import numpy as np
+
+from segtools.features import brightness
+from segtools.plots.layers import BLUE, ORANGE, Dots, Line, Photo
+from segtools.plots.panels import Chart, Picture
+from segtools.plots.polygons import polygon_layers
+from segtools.shapes import Polygon
+from segtools.snakes.laws import LAWS
+from segtools.snakes.polygons.experiments import describe_polygon
+from segtools.snakes.polygons.result import PolygonResult, PolygonState
+from segtools.snakes.polygons.snake import polygon_snake
+from segtools.widgets.controls import choice
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.features import FEATURES
+from segtools.widgets.wire import Frame
+
+MOST_FRAMES = 60
+TIE = 1.0  # nats
+
+
+class NodeExplorer(Explorer):
+    """Drag, add and delete a polygon's nodes, and try to describe the image more briefly than
+    the snake does.
+
+    `result` is your polygon's `describe_polygon`, and `rival` is the snake's own result.
+    """
+
+    tools = ("nodes", "polygon")
+    label_names = ("polygon",)
+    working_pixels = 256 * 256
+    solves_at_full_size = False
+
+    def __init__(self, image: ImageSource, shapes: Shapes = ()) -> None:
+        self._descent: PolygonResult | None = None
+        buttons = {"Run from here": self.run, "Take the snake's nodes": self.take_nodes}
+        super().__init__(image, shapes, buttons=buttons)
+
+    @property
+    def nodes(self) -> np.ndarray:
+        """Your polygon's `(n, 2)` rows and columns."""
+        if not self.shapes or not isinstance(self.shapes[-1], Polygon):
+            raise ValueError("Choose the polygon tool, and click the corners of a polygon.")
+        return np.array(self.shapes[-1].points)
+
+    def run(self) -> None:
+        """Let the snake descend from your polygon, and replay its steps."""
+        with self._change():
+            self._solution(full_size=False)  # solving later would discard the replay
+            self._descent = polygon_snake(self.subject.working, self._working_nodes(), search=False)
+
+    def take_nodes(self) -> None:
+        """Replace your polygon by the snake's longest outline."""
+        shells = [rings[0] for label, rings in self.rival.polygons() if label == 2]
+        if not shells:
+            raise ValueError("The snake found no object in this image.")
+        self.shapes = Polygon((max(shells, key=len) + 0.5) / self._scale() - 0.5)
+
+    def prepare(self, image: np.ndarray) -> np.ndarray:
+        return brightness(image)
+
+    def fit_controls(self) -> None:
+        self.rival = polygon_snake(self.subject.working)
+        self._attempts: list[PolygonState] = []
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
+        self._descent = None
+        yours = describe_polygon(image, self._working_nodes())
+        self._attempts = [*self._attempts[-MOST_FRAMES:], yours.history[-1]]
+        return yours
+
+    def show(self, result: PolygonResult) -> list[Frame]:
+        yours = Picture("Yours", self.subject.photo, *polygon_layers(result, BLUE))
+        if self._descent is None:
+            rival = Picture("The snake's", self.subject.photo, *polygon_layers(self.rival, ORANGE))
+            return [Frame([yours, rival, self._chart([])], self._score("You", result))]
+        states = _sampled(self._descent.history)
+        return [
+            Frame(
+                [
+                    yours,
+                    Picture("From yours", self.subject.photo, *polygon_layers(state, ORANGE)),
+                    self._chart(states, upto=number + 1),
+                ],
+                self._score(state.action.capitalize(), state),
+            )
+            for number, state in enumerate(states)
+        ]
+
+    def call(self) -> str:
+        shrunk = "  # on a smaller copy of the image" if self.subject.is_reduced else ""
+        if self._descent is None:
+            return f"result = describe_polygon(image, nodes){shrunk}"
+        return f"result = polygon_snake(image, nodes, search=False){shrunk}"
+
+    def _scale(self) -> np.ndarray:
+        return np.divide(self.subject.working.shape, self.image.shape)
+
+    def _working_nodes(self) -> np.ndarray:
+        return (self.nodes + 0.5) * self._scale() - 0.5
+
+    def _score(self, who: str, state: PolygonState) -> str:
+        behind = state.description_length - self.rival.description_length
+        verdict = f"{abs(behind):,.1f} nats {'longer' if behind > 0 else 'SHORTER'} than"
+        return (
+            f"{who}: {len(state.nodes)} nodes. Pixels {state.data_length:,.0f} + laws "
+            f"{state.law_length:,.0f} + contour {state.contour_length:,.0f} is "
+            f"{'level with' if abs(behind) < TIE else verdict} the snake's "
+            f"{len(self.rival.nodes)}-node description."
+        )
+
+    def _chart(self, descent: list[PolygonState], upto: int | None = None) -> Chart:
+        def places(states: list[PolygonState]) -> tuple[list[int], list[float]]:
+            behind = [s.description_length - self.rival.description_length for s in states]
+            return [len(state.nodes) for state in states], behind
+
+        marks = [
+            Dots(*places(self._attempts), BLUE, size=5, opacity=0.4),
+            Dots(*places(self._attempts[-1:]), BLUE, size=10, label="you"),
+            Dots(*places([self.rival]), ORANGE, size=10, label="the snake"),
+            Line(*places(descent), ORANGE, upto=upto),
+        ]
+        counts, behind = places([*self._attempts[-5:], *descent, self.rival])
+        low, high = min(behind), max(*behind, 10)
+        return Chart(
+            "Lower is better",
+            "nodes",
+            "nats behind the snake",
+            *marks,
+            xlim=(0, max(counts) + 3),
+            ylim=(low - (high - low) / 15, high + (high - low) / 3),
+            aspect=1,
+        )
+
+
+class PolygonExplorer(Explorer):
+    """Run the polygon snake on a feature of any photo, and replay its steps.
+
+    With nothing drawn the start is automatic. Otherwise each color that you paint starts one
+    region, and what you leave unpainted starts one more.
+    """
+
+    tools = ("lasso", "rectangle", "polygon", "brush", "eraser")
+    label_names = ("first", "second", "third")
+    working_pixels = 300_000
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        feature: str = "brightness",
+        regions: int = 2,
+        law: str = "steps",
+    ) -> None:
+        controls = {
+            "feature": choice("feature", FEATURES, feature),
+            "regions": choice("regions", range(2, 9), regions),
+            "law": choice("law", LAWS, law),
+        }
+        super().__init__(image, shapes, controls=controls)
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
+        gray, law = FEATURES[self.settings["feature"]](image), self.settings["law"]
+        if not drawing.any():
+            return polygon_snake(gray, regions=self.settings["regions"], law=law)
+        return polygon_snake(gray, drawing + 1, regions=max(len(np.unique(drawing)), 2), law=law)
+
+    def show(self, result: PolygonResult) -> list[Frame]:
+        start = self.drawing_panel("Draw a start, or leave it automatic")
+        feature = Photo(result.image)
+        note = " Your colors set the number of regions." if self.working_drawing.any() else ""
+        return [
+            Frame(
+                [
+                    start,
+                    Picture(
+                        self.settings["feature"].replace("_", " ").capitalize(),
+                        feature,
+                        *polygon_layers(state, tint=state is result.history[-1]),
+                    ),
+                ],
+                f"{state.action.capitalize()}: {len(state.laws)} of {len(state.names)} regions, "
+                f"{len(state.nodes)} nodes, "
+                f"{result.one_region_length - state.description_length:,.0f} nats saved.{note}",
+            )
+            for state in _sampled(result.history)
+        ]
+
+    def call(self) -> str:
+        feature, law = self.settings["feature"], self.settings["law"]
+        start, regions = "", self.settings["regions"]
+        if self.working_drawing.any():
+            start, regions = ", seeds + 1", len(np.unique(self.working_drawing))
+        return f"result = polygon_snake({feature}(image){start}, regions={regions}, law={law!r})"
+
+
+def _sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:
+    """At most `MOST_FRAMES` states, with the first and the last."""
+    chosen = np.linspace(0, len(history) - 1, min(len(history), MOST_FRAMES))
+    return [history[index] for index in np.rint(chosen).astype(int)]

@@ -1,0 +1,48 @@
+"""The polygon explorers, driven from Python."""
+
+import numpy as np
+import pytest
+
+import segtools as st
+from segtools.widgets import NodeExplorer, PolygonExplorer
+
+SCENE = st.polygon_scene(7, seed=3)
+IMAGE = st.noisy_image(SCENE.mask)
+BOX = st.Polygon([(35, 35), (35, 95), (95, 95), (95, 35)])
+
+
+def test_the_contest_scores_the_drawn_polygon():
+    explorer = NodeExplorer(IMAGE, BOX)
+    expected = st.describe_polygon(IMAGE, BOX.points).description_length
+    assert explorer.result.description_length == expected
+    assert np.array_equal(explorer.mask, explorer.roi)
+    explorer.take_nodes()
+    assert explorer.result.description_length == pytest.approx(
+        explorer.rival.description_length, abs=1
+    )
+
+
+def test_a_crossing_is_explained_and_the_drawing_stays():
+    explorer = NodeExplorer(IMAGE, BOX)
+    explorer.shapes = st.Polygon(np.array(BOX.points)[[0, 2, 1, 3]])
+    assert "crosses" in explorer.error and len(explorer.nodes) == 4
+    explorer.undo()
+    assert explorer.error == ""
+
+
+def test_nodes_speak_of_the_full_size():
+    large = st.polygon_scene(5, 700)
+    explorer = NodeExplorer(st.noisy_image(large.mask, distance=0.1))
+    explorer.take_nodes()
+    gaps = np.linalg.norm(explorer.nodes[:, None] - large.outlines[0], axis=2)
+    assert gaps.min(axis=1).max() < 4
+    assert st.iou(explorer.mask, large.mask) > 0.98
+
+
+def test_painted_colors_set_the_regions():
+    truth = st.three_region_scene("nested").labels
+    explorer = PolygonExplorer(st.noisy_regions(truth))
+    assert len(explorer.result.laws) == 2
+    explorer.shapes = [st.Rectangle(35, 35, 95, 95), st.Rectangle(58, 58, 70, 70, label=2)]
+    assert np.mean(explorer.labels != truth + 1) < 0.005
+    assert "regions=3" in explorer.call()
