@@ -65,7 +65,7 @@ class Lab:
         options = {"viewport": {"width": 1366, "height": 768}, **options}
         with self._browser.new_context(**options) as context:
             page = context.new_page()
-            page.set_default_timeout(180_000)
+            page.set_default_timeout(90_000)
             workspace = Path(name).parent
             page.goto(f"{self._address}/lab/workspaces/{workspace}/tree/{name}?token={self._token}")
             opened = NotebookPage(page)

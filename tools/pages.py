@@ -17,17 +17,21 @@ _NOTEBOOK = "(window.jupyterapp ?? window.jupyterlab).shell.currentWidget"
 _KERNEL = f"{_NOTEBOOK}.sessionContext.session.kernel"
 
 # Runs within the page: the time from an input event to the first frame that shows a change.
-_WATCH = """(canvas, trigger) => {
-  const pixels = () => canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
-  const before = new Uint32Array(pixels().buffer);
+_WATCH = """(holder, trigger) => {
+  const look = () => {
+    const picture = holder.querySelector("canvas, img");
+    if (!picture?.getContext) return picture?.complete ? [picture.src] : null;
+    const { data } = picture.getContext("2d").getImageData(0, 0, picture.width, picture.height);
+    return new Uint32Array(data.buffer);
+  };
+  const before = look();
   window.latency = new Promise((resolve) => document.addEventListener(trigger, (event) => {
-    const look = () => {
+    const compare = () => {
       const now = performance.now();
-      const changed = new Uint32Array(pixels().buffer).some((value, i) => value !== before[i]);
-      if (changed) resolve(now - event.timeStamp);
-      else requestAnimationFrame(look);
+      if (look()?.some((value, i) => value !== before[i])) resolve(now - event.timeStamp);
+      else requestAnimationFrame(compare);
     };
-    requestAnimationFrame(look);
+    requestAnimationFrame(compare);
   }, { once: true, capture: true }));
 }"""
 
@@ -79,6 +83,13 @@ class NotebookPage:
 
     def explorer(self, index: int = 0) -> "ExplorerPage":
         return ExplorerPage(self, self.page.locator(".segtools-explorer").nth(index))
+
+    def milliseconds(self, holder: Locator, trigger: str, act: Callable[[], object]) -> float:
+        """From the `trigger` event that `act` causes, to a change of the picture in `holder`."""
+        holder.evaluate(_WATCH, trigger)
+        act()
+        never = "new Promise((_, fail) => setTimeout(fail, 60000, 'the picture did not change'))"
+        return self.page.evaluate(f"Promise.race([window.latency, {never}])")
 
     def shut_down(self) -> None:
         self.page.evaluate(f"async () => {{ await {_NOTEBOOK}?.sessionContext?.shutdown(); }}")
@@ -176,9 +187,7 @@ class ExplorerPage:
 
     def milliseconds(self, panel: int, trigger: str, act: Callable[[], object]) -> float:
         """From the `trigger` event that `act` causes, to the frame in which the panel changes."""
-        self.canvas(panel).evaluate(_WATCH, trigger)
-        act()
-        never = "new Promise((_, fail) => setTimeout(fail, 60000, 'the picture did not change'))"
-        latency = self.page.evaluate(f"Promise.race([window.latency, {never}])")
+        area = self.root.locator(".segtools-area").nth(panel)
+        latency = self.notebook.milliseconds(area, trigger, act)
         self.settle()
         return latency

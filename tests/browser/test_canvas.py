@@ -219,7 +219,7 @@ def test_it_fits_a_laptop_and_follows_the_dark_theme(notebook, explorer):
     assert explorer.root.evaluate("root => root.scrollWidth <= root.clientWidth")
     assert ink() < 80
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
-    explorer.page.locator("body[data-jp-theme-light='false']").wait_for()
+    explorer.page.locator("body[data-jp-theme-light='false']").wait_for(state="attached")
     explorer.page.locator("#jupyterlab-splash").wait_for(state="detached")
     assert ink() > 180
 
