@@ -67,22 +67,26 @@ def edit_until_settled(
     work = np.column_stack([now.graph, np.zeros(len(now.graph))])
     sums = np.vstack([now.sums, np.zeros_like(now.sums[0])])  # the last row is OUTSIDE's
     totals = totals_of(now, table)
-    for edit, boxes, rows in _turns(edits, lambda: work, table):
-        accepted = 0
-        for box in boxes:
-            patch, chosen, rest, known = _cut_out(work, box, table)
-            chosen = chosen[rows]
-            if edit == SPLIT:
-                patch = np.vstack([patch, np.full((len(chosen), TRIED + 1), VACANT)])
-            accepted += try_edits(edit, patch, chosen, known, codes, totals, table, sums)
-            work = np.concatenate([rest, patch[patch[:, TRIED] != VACANT]])
-            tick()
-        if accepted:
-            graph = work[:, :TRIED].copy()
-            if edit == MERGE:  # which may have joined two junctions
-                totals[STROKES] = pen_strokes(without_frame(graph))
-            now = price(graph, sums[:-1].copy(), tuple(totals[STROKES:PIXELS]), table)
-            report(ACTIONS[edit], now)
+    for edit in itertools.cycle(edits):
+        untried = ~work[:, TRIED].astype(int) & sum(1 << kind for kind in edits)
+        if not untried.any():
+            break
+        for boxes, rows in _steps(work, np.flatnonzero(untried & 1 << edit), table):
+            accepted = 0
+            for box in boxes:
+                patch, chosen, rest, known = _cut_out(work, box, table)
+                chosen = chosen[rows]
+                if edit == SPLIT:
+                    patch = np.vstack([patch, np.full((len(chosen), TRIED + 1), VACANT)])
+                accepted += try_edits(edit, patch, chosen, known, codes, totals, table, sums)
+                work = np.concatenate([rest, patch[patch[:, TRIED] != VACANT]])
+                tick()
+            if accepted:
+                graph = work[:, :TRIED].copy()
+                if edit == MERGE:  # which may have joined two junctions
+                    totals[STROKES] = pen_strokes(without_frame(graph))
+                now = price(graph, sums[:-1].copy(), tuple(totals[STROKES:PIXELS]), table)
+                report(ACTIONS[edit], now)
     return now
 
 
@@ -95,21 +99,16 @@ def frame_of(table: SumTable) -> Box:
     return -0.5, -0.5, table.data.shape[0] - 0.5, table.data.shape[1] - 0.5
 
 
-def _turns(
-    edits: Sequence[int], current: Callable[[], np.ndarray], table: SumTable
-) -> Iterator[tuple[int, Iterable[np.ndarray | None], slice]]:
-    """The edit, the boxes and the rows of each step. The box None is the whole graph."""
-    for edit in itertools.cycle(edits):
-        work = current()
-        untried = ~work[:, TRIED].astype(int) & sum(1 << kind for kind in edits)
-        waiting = np.flatnonzero(untried & 1 << edit)
-        if not untried.any():
-            return
-        if len(work) <= WATCHED_SEGMENTS and table.data.size <= WATCHED_PIXELS:
-            yield from ((edit, [None], slice(row, row + 1)) for row in waiting[::-1])
-        elif len(waiting):
-            whole = len(work) <= 2 * PATCH_SEGMENTS
-            yield edit, [None] if whole else _boxes(_middles(work[waiting])), slice(None)
+def _steps(
+    work: np.ndarray, waiting: np.ndarray, table: SumTable
+) -> list[tuple[Iterable[np.ndarray | None], slice]]:
+    """The boxes and the rows that each step edits. The box None is the whole graph."""
+    if len(work) <= WATCHED_SEGMENTS and table.data.size <= WATCHED_PIXELS:
+        return [([None], slice(row, row + 1)) for row in waiting[::-1]]
+    if len(waiting) == 0:
+        return []
+    whole = len(work) <= 2 * PATCH_SEGMENTS
+    return [([None] if whole else _boxes(_middles(work[waiting])), slice(None))]
 
 
 def _boxes(points: np.ndarray) -> Iterator[np.ndarray]:

@@ -28,7 +28,7 @@ from segtools.snakes.polygons.tables import SumTable, add_edge
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
 
 # A trial gets more work only while it is at most this many nats behind.
-HOPELESS_SPLIT, NEAR_MISS, HOPELESS_ALIGNMENT = 3.0, 12.0, 100.0
+HOPELESS_SPLIT, NEAR_MISS, HOPELESS_ALIGNMENT, HOPELESS_MERGE = 3.0, 12.0, 100.0, 250.0
 ROUNDING = 1e-7  # nats
 
 
@@ -145,7 +145,8 @@ def _merge(
             break
         slide(patch, node, other, codes, totals)
         other = fit_node(patch, other, known, codes, totals)
-        other = _refit_around(patch, other, goal, known, codes, totals)
+        if length_of(totals) < goal + HOPELESS_MERGE:
+            other = _refit_around(patch, other, goal, known, codes, totals)
         if not goal <= length_of(totals) < goal + NEAR_MISS:
             break
         node = _nearest(patch, other)

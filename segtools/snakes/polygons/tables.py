@@ -91,13 +91,14 @@ def pixels_before(top: Point, bottom: Point, row: int) -> int:
 def edge_code(table: np.ndarray, tail: Point, head: Point, left: float, right: float) -> float:
     """One segment's share in the code length of all pixels, from the code table."""
     top, bottom, before, after = downward(tail, head, left, right)
+    slope = (bottom[1] - top[1]) / (bottom[0] - top[0])
     total = 0.0
-    for row in range(math.ceil(top[0]), math.ceil(bottom[0])):
-        column = pixels_before(top, bottom, row)
-        if before > 0:
-            total += table[before - 1, row, column]
-        if after > 0:
-            total -= table[after - 1, row, column]
+    for region, sign in ((before, 1.0), (after, -1.0)):
+        if region > 0:
+            for row in range(math.ceil(top[0]), math.ceil(bottom[0])):
+                # `pixels_before` with no division. Unsigned indices skip the test for negatives.
+                column = math.ceil(top[1] + (row - top[0]) * slope)
+                total += sign * table[np.uintp(region - 1), np.uintp(row), np.uintp(column)]
     return total
 
 
