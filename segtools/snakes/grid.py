@@ -48,6 +48,12 @@ class Grid:
         _sum_over_cells(model.code.kind, model.data, self._savings(), self.side, cells, gains)
         return gains
 
+    def all_gains(self) -> np.ndarray:
+        """`gains` for the whole grid."""
+        model, gains = self.model, np.zeros(self.mask.shape, np.float32)
+        _sum_over_grid(model.code.kind, model.data, self._savings(), self.side, gains)
+        return gains
+
     def flip(self, cells: np.ndarray) -> None:
         """Move cells to the other region."""
         _flip(self.model.code.kind, self.model.data, self.sums, self.mask, self.side, cells)
@@ -59,8 +65,7 @@ class Grid:
         A disc pays for its outline once a square as wide as its radius gains two sides. Squares
         seldom lie just right, so less will do, plus the log of their number to keep out chance.
         """
-        model, gains = self.model, np.zeros(self.mask.shape, np.float32)
-        _sum_over_grid(model.code.kind, model.data, self._savings(), self.side, gains)
+        gains = self.all_gains()
         np.negative(gains, out=gains, where=self.mask)
         margin = math.log(self.mask.size) / (self.price * self.side)
         found = [gains > MISFIT + margin]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 
 from segtools.compiled import kernel
 from segtools.snakes.contour import outline, smaller_region
@@ -15,6 +16,7 @@ TIME_STEP = 0.2  # the curvature term is stable up to 0.25
 MAX_SPEED = 3.0
 MAX_ROUNDS = 400
 PATIENCE = 4
+DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
 
 def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator[None]:
@@ -23,6 +25,8 @@ def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator
     A front cannot open a part or a hole away from itself. With `search`, the grid's misfits
     change sides whenever it comes to rest, for as long as that helps. Yields after each round.
     """
+    if search:
+        _bridge_gaps(grid)
     yield from _evolve(grid, tolerance)
     while search and smaller_region(grid.mask):
         before, length = grid.mask.copy(), sum(grid.terms())
@@ -37,25 +41,57 @@ def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator
             return
 
 
+def smooth_staircases(grid: Grid) -> None:
+    """One round of the level set, to finish what minimum cuts began.
+
+    Counted in pairs of pixels, a wiggly staircase is as short as a straight one, so a cut lets
+    noise choose between them. Curvature tells them apart. Pixels with strong evidence stay.
+    """
+    phi = _two_valued(grid.mask)
+    for cells, speed in _move_front(grid, phi, RADIUS - 1):
+        grid.flip(cells[np.abs(speed) < DOUBTFUL])
+
+
+def _bridge_gaps(grid: Grid) -> None:
+    """Near the contour, follow the blurred evidence. A front cannot restore a lost isthmus."""
+    evidence = ndimage.gaussian_filter(grid.all_gains().clip(-MAX_SPEED, MAX_SPEED), 1.5).ravel()
+    for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), 2 * RADIUS):
+        against = np.where(grid.mask.ravel()[cells], -evidence[cells], evidence[cells])
+        grid.flip(cells[against > 0.1 * np.abs(evidence[cells]).mean()])
+
+
 def _evolve(grid: Grid, tolerance: float) -> Iterator[None]:
-    phi = np.where(grid.mask, np.float32(FAR), np.float32(-FAR))
+    phi = _two_valued(grid.mask)
     shortest, idle = math.inf, 0
     for _ in range(MAX_ROUNDS):
         if not smaller_region(grid.mask) or idle == PATIENCE:
             return
-        for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), RADIUS):
-            speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)
-            rows, columns = np.divmod(cells, phi.shape[1])
-            scratch = np.empty(len(cells), np.float32)
-            _reset_to_distance(phi, rows, columns, scratch)
-            # Enough time for the front to move a cell or two.
-            for _ in range(int(2 / TIME_STEP / max(np.abs(speed).mean(), 0.2)) + 4):
-                _advance(phi, rows, columns, speed, scratch)
-            grid.flip(cells[(phi.ravel()[cells] > 0) != grid.mask.ravel()[cells]])
+        for cells, _speed in _move_front(grid, phi, RADIUS):
+            grid.flip(cells)
         length = sum(grid.terms())
         idle = idle + 1 if length > shortest - tolerance else 0
         shortest = min(shortest, length)
         yield
+
+
+def _two_valued(mask: np.ndarray) -> np.ndarray:
+    return mask * np.float32(2 * FAR) - np.float32(FAR)
+
+
+def _move_front(
+    grid: Grid, phi: np.ndarray, radius: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Evolve φ near the front for a while. Yields the cells that it crossed, with their r."""
+    for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), radius):
+        speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)
+        rows, columns = np.divmod(cells, phi.shape[1])
+        scratch = np.empty(len(cells), np.float32)
+        _reset_to_distance(phi, rows, columns, radius, scratch)
+        # Enough time for the front to move a cell or two.
+        for _ in range(int(2 / TIME_STEP / max(np.abs(speed).mean(), 0.2)) + 4):
+            _advance(phi, rows, columns, speed, scratch)
+        crossed = (phi.ravel()[cells] > 0) != grid.mask.ravel()[cells]
+        yield cells[crossed], speed[crossed]
 
 
 @kernel()
@@ -87,14 +123,14 @@ def _advance(
 
 @kernel()
 def _reset_to_distance(
-    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, new: np.ndarray
+    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, radius: int, new: np.ndarray
 ) -> None:
     """Make |φ| the distance to the front again, without moving the front.
 
     A cell next to the front gets |φ| / |∇φ|. The others solve |∇φ| = 1, a layer at a time.
     """
     height, width = phi.shape
-    for layer in range(RADIUS + 2):
+    for layer in range(radius + 2):
         for node in range(len(rows)):
             y, x = rows[node], columns[node]
             sign = 1.0 if phi[y, x] > 0 else -1.0

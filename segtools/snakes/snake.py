@@ -16,7 +16,7 @@ from segtools.snakes.fitted import Law
 from segtools.snakes.grid import Grid, first_cells
 from segtools.snakes.history import PackedMask, SnakeResult, SnakeState
 from segtools.snakes.laws import Model, StepModel, prepare
-from segtools.snakes.level_set import descend_by_level_set
+from segtools.snakes.level_set import descend_by_level_set, smooth_staircases
 from segtools.snakes.search import Search
 
 METHODS = {"cuts": descend_by_cuts, "level_set": descend_by_level_set}
@@ -86,9 +86,14 @@ def statistical_snake(
         one_region = data_alone + law_alone
         history: list[SnakeState] = []
         for path in _starts(model, weight, pointed, search):
-            attempt = Descent(METHODS[method], weight, search, advance).run(model, path)
-            found = _beats(attempt[-1], one_region)
-            history = attempt if found else history or attempt
+            descent = Descent(METHODS[method], weight, search, advance)
+            grid = descent.run(model, path)
+            found = _beats(grid, one_region)
+            if found and method == "cuts" and model.code.area < 2:  # noise as fine as the pixels
+                smooth_staircases(grid)
+                if _beats(grid, one_region):
+                    descent.record(descent.history[-1].stage, grid)
+            history = descent.history if found else history or descent.history
             if found:
                 break
     if _is_inside_out(history[-1].mask, pointed):
@@ -112,9 +117,9 @@ class Descent:
     advance: Callable[[], None]
     history: list[SnakeState] = field(default_factory=list)
 
-    def run(self, model: Model, path: Path) -> list[SnakeState]:
+    def run(self, model: Model, path: Path) -> Grid:
         for mask, side in path:
-            self._record(0, Grid(model, self.weight, mask, side))
+            self.record(0, Grid(model, self.weight, mask, side))
         grid = Grid(model, self.weight, *first_cells(*path[-1], model.data.shape))
         self._fit(1, grid)
         while grid.side > 1:
@@ -123,16 +128,16 @@ class Descent:
         final = model.with_best_steps(grid.mask, 2)
         if final is not model:
             grid = Grid(final, self.weight, grid.mask, 1)
-            self._record(2, grid)
+            self.record(2, grid)
             self._fit(3, grid)
-        return self.history
+        return grid
 
     def _fit(self, stage: int, grid: Grid) -> None:
         tolerance = max(grid.price / 2, grid.terms()[2] / 500)
         for _ in self.move(grid, tolerance, self.search):
-            self._record(stage, grid)
+            self.record(stage, grid)
 
-    def _record(self, stage: int, grid: Grid) -> None:
+    def record(self, stage: int, grid: Grid) -> None:
         packed = PackedMask.of(grid.mask, grid.side, grid.model.data.shape)
         state = SnakeState(stage, grid.model.laws(grid.sums), *grid.terms(), packed)
         last = self.history[-1] if self.history else None
@@ -174,16 +179,16 @@ def _starts(
     yield [(pointed, 1)]
 
 
-def _beats(state: SnakeState, one_region: float) -> bool:
+def _beats(grid: Grid, one_region: float) -> bool:
     """Whether two regions are shorter than one, once the object has also said where it is.
 
     Δ_C leaves out that log N. An object that is mere dust owes it for every pixel, or the rarest
     values of pure noise would pass for one.
     """
-    mask = state.mask
+    mask = grid.mask
     pixels = smaller_region(mask)
     positions = pixels if pixels < 0.6 * contour_length(mask) else 1
-    return pixels > 0 and state.description_length + positions * math.log(mask.size) < one_region
+    return pixels > 0 and sum(grid.terms()) + positions * math.log(mask.size) < one_region
 
 
 def _is_inside_out(mask: np.ndarray, pointed: np.ndarray | None) -> bool:
