@@ -29,6 +29,7 @@ _QUIET_BROWSER = [
 ]
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "extensionmanager-extension/plugin": {"enabled": False},
     "notebook-extension/tracker": {"windowingMode": "none"},
 }
 
@@ -91,9 +92,9 @@ def running_lab(**environment: str) -> Iterator[Lab]:
         token = secrets.token_hex(16)
         command = [
             os.environ.get("SEGTOOLS_LAB_PYTHON", sys.executable),
-            *("-m", "jupyterlab", "--no-browser", "--allow-root", "--expose-app-in-browser"),
+            *("-m", "jupyterlab", "--no-browser", "--allow-root"),
+            "--LabApp.expose_app_in_browser=True",
             *("--ip=127.0.0.1", f"--port={port}", f"--ServerApp.root_dir={home / 'work'}"),
-            "--LabApp.extension_manager=readonly",
         ]
         variables = os.environ | _configure(home) | {"JUPYTER_TOKEN": token} | environment
         log = stack.enter_context((home / "server.log").open("wb"))
