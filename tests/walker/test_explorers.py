@@ -35,6 +35,11 @@ def test_thresholds_may_cross_and_strokes_overrule_them():
     np.testing.assert_array_equal(explorer.labels, st.random_walker(COINS, expected).labels)
 
 
+def test_a_slider_that_is_off_by_rounding_means_its_tick():
+    explorer = TwoThresholdExplorer(COINS, low=75.5, high=114.99999999999999)
+    assert explorer.thresholds == [75.5, 115]
+
+
 def test_thresholds_that_seed_nothing_say_so():
     assert "closer together" in message(TwoThresholdExplorer(COINS, low=0, high=255))
 
