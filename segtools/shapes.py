@@ -49,7 +49,7 @@ class Polygon:
         object.__setattr__(self, "points", _check_shape(self, self.points, fewest=3))
 
     def paint(self, labels: np.ndarray, scale: np.ndarray) -> None:
-        """Mark where each edge crosses each row; summing along the row counts the windings."""
+        """Find where each edge crosses each row. The winding number changes only there."""
         start = _scaled(self.points, scale)
         end = np.roll(start, -1, axis=0)
         height, width = labels.shape
@@ -61,11 +61,12 @@ class Polygon:
         rise, run = (end - start)[edge].T
         crossing = start[edge, 1] + (row - start[edge, 0]) * run / rise
         column = np.ceil(crossing).clip(0, width).astype(int)
-        top, left, bottom, right = row.min(), column.min(), row.max() + 1, column.max()
-        turns = np.zeros((bottom - top, right - left + 1), np.int16)
-        np.add.at(turns, (row - top, column - left), np.sign(rise).astype(np.int16))
-        inside = turns.cumsum(axis=1, out=turns)[:, :-1] != 0
-        labels[top:bottom, left:right][inside] = self.label
+        positions = (row - row.min()) * width + column
+        order = positions.argsort()
+        inside = np.append(False, np.sign(rise)[order].cumsum() != 0)
+        spanned = labels[row.min() : row.max() + 1]
+        runs = np.diff(positions[order], prepend=0, append=spanned.size)
+        np.copyto(spanned, self.label, where=inside.repeat(runs).reshape(spanned.shape))
 
 
 @dataclass(frozen=True)

@@ -75,6 +75,7 @@ class Explorer:
         )
         row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
         self.widget = ipywidgets.VBox([row, self.canvas]).add_class("segtools-explorer")
+        self.widget.add_class(type(self).__name__)
         with self._change():
             self.fit_controls()
         for control in self.controls.values():

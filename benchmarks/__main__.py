@@ -1,0 +1,26 @@
+"""Run every benchmark, one after another: python -m benchmarks [--full] [--scribbles FOLDER]"""
+
+import argparse
+import subprocess
+import sys
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--full", action="store_true", help="add the slowest peers")
+parser.add_argument("--scribbles", metavar="FOLDER", help="see benchmarks/scribbles.py")
+options = parser.parse_args()
+full = ["--full"] * options.full
+folder = [options.scribbles] if options.scribbles else []
+
+for name, *arguments in [
+    ["color", *folder],
+    ["color_browser"],
+    ["walker", *full, *(f"--scribbles={each}" for each in folder)],
+    ["walker_browser"],
+    ["snakes", *full],
+    ["polygons"],
+    ["cutout", *full, *folder],
+    ["cutout_browser"],
+    ["functions"],
+    ["lessons"],
+]:
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
