@@ -52,7 +52,9 @@ def grab_cut(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
 
 
 def watershed(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-    return segmentation.watershed(np.linalg.norm(filters.sobel(image, axis=(0, 1)), axis=2), seeds)
+    """On the gradient in Lab, which serves it much better than that in gray or RGB."""
+    gradient = filters.sobel(color.rgb2lab(image), axis=(0, 1))
+    return segmentation.watershed(np.linalg.norm(gradient, axis=2), seeds)
 
 
 def walker(image: np.ndarray, seeds: np.ndarray, **options: object) -> np.ndarray:

@@ -46,6 +46,7 @@ class CutOutExplorer(_StrokeExplorer):
 
     label_names = ("background", "object", "object 2", "object 3")
     display_controls = ("stage",)
+    working_pixels = 250_000
 
     def __init__(
         self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
@@ -118,7 +119,7 @@ class MethodsExplorer(_StrokeExplorer):
     """
 
     downloads = ()
-    working_pixels = 100_000
+    working_pixels = 50_000
     solves_at_full_size = False
 
     def __init__(
