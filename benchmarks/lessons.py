@@ -74,7 +74,7 @@ def actions(explorer: ExplorerPage, photo: bytes) -> Iterator[object]:
         labels = root.locator(".segtools-label")
         if labels.count():
             labels.nth(number % 2).click()
-        points = np.multiply([(0.05, 0.1), (0.1, 0.2)] + np.full(2, 0.2 * number), shape)
+        points = (np.array([(0.05, 0.1), (0.1, 0.2)]) + 0.2 * number) * shape
         return timed(partial(explorer.drag, points.tolist()))
 
     tool = next(filter(offers, ["Rectangle", "Brush"]), None)

@@ -1,4 +1,4 @@
-"""Threads, worker processes, a read-only install and scarce memory, each in a process of its own."""
+"""Threads, worker processes, a read-only install and scarce memory, each in its own process."""
 
 import ast
 import os
@@ -35,10 +35,10 @@ def work(_=None):
     return hashlib.sha256(b"".join(each.tobytes() for each in results)).hexdigest()
 """
 POOLS = {
-    "threads": "from multiprocessing.pool import ThreadPool\nanswers = ThreadPool(4).map(work, range(6))",
-    "fork": "import multiprocessing as m\nanswers = m.get_context('fork').Pool(2).map(work, range(2))",
-    "spawn": "import multiprocessing as m\nanswers = m.get_context('spawn').Pool(2).map(work, range(2))",
-    "joblib": "import joblib\nanswers = joblib.Parallel(2)(joblib.delayed(work)() for _ in range(2))",
+    "threads": "multiprocessing.pool.ThreadPool(4).map(work, range(6))",
+    "fork": "multiprocessing.get_context('fork').Pool(2).map(work, range(2))",
+    "spawn": "multiprocessing.get_context('spawn').Pool(2).map(work, range(2))",
+    "joblib": "joblib.Parallel(2)(joblib.delayed(work)() for _ in range(2))",
 }
 
 
@@ -60,8 +60,12 @@ def run(code, folder, **variables):
 @pytest.mark.parametrize("pool", [p for p in POOLS if p != "fork" or sys.platform == "linux"])
 def test_workers_agree_with_their_parent(pool, tmp_path):
     (tmp_path / "job.py").write_text(WORK, "utf-8")
-    lines = ["expected = work()", *POOLS[pool].splitlines(), "print(set(answers) == {expected})"]
-    main = "from job import work\nif __name__ == '__main__':\n    " + "\n    ".join(lines)
+    main = f"""
+import joblib, multiprocessing.pool
+from job import work
+if __name__ == "__main__":
+    print({{work()}} == set({POOLS[pool]}))
+"""
     assert run(main, tmp_path).strip() == "True"
 
 

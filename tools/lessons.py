@@ -99,7 +99,7 @@ def build(source: Path, solved: bool) -> None:
         if cell.cell_type != "code":
             continue
         # The figures are in the student's notebook already.
-        kept = not solved or {"exercise", "check"} & set(cell.metadata.get("tags", []))
+        kept = not solved or {"exercise", "nbval-check-output"} & set(cell.metadata.get("tags", []))
         cell.outputs = [output for output in cell.outputs if kept and _tidy(output)]
     nbformat.write(notebook, path)
     print(f"{path.relative_to(ROOT)}: {path.stat().st_size / 1e6:.2f} MB")
