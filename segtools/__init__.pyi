@@ -48,6 +48,7 @@ from .synthetic.polygons import polygon_scene as polygon_scene
 from .synthetic.polygons import three_region_scene as three_region_scene
 from .synthetic.scenes import scene as scene
 from .synthetic.still_life import still_life as still_life
+from .synthetic.textures import brushed_metal as brushed_metal
 from .synthetic.textures import laser_speckle as laser_speckle
 from .synthetic.textures import shaded_texture as shaded_texture
 from .walker.seeds import threshold_seeds as threshold_seeds

@@ -4,7 +4,17 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from segtools import anmp, bhattacharyya, noise_laws, noisy_image, region_distance, scene
+from segtools import (
+    anmp,
+    bhattacharyya,
+    brushed_metal,
+    laser_speckle,
+    noise_laws,
+    noisy_image,
+    region_distance,
+    scene,
+    shaded_texture,
+)
 from segtools.synthetic.noise import NOISES
 from segtools.synthetic.scenes import SCENES
 
@@ -75,3 +85,17 @@ def test_anmp_averages_over_draws():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_laser_speckle_has_mean_one_and_loses_contrast_where_it_moves():
+    image = laser_speckle(HALVES, patterns=4)
+    assert [image[HALVES].mean(), image[~HALVES].mean()] == pytest.approx([1, 1], abs=0.02)
+    assert [image[HALVES].std(), image[~HALVES].std()] == pytest.approx([0.5, 1], abs=0.03)
+
+
+def test_textures_differ_only_in_their_differences():
+    rough = np.diff(shaded_texture(HALVES).astype(float), axis=0)
+    assert rough[:, :300].std() / rough[:, 300:].std() == pytest.approx(2.5, rel=0.03)
+    metal = brushed_metal(HALVES)
+    assert region_distance(metal, HALVES) < 0.001
+    assert region_distance(np.gradient(metal, axis=0), HALVES) > 0.05

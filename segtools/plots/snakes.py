@@ -99,17 +99,21 @@ def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Ch
             zero,
             *lines,
             Dots([moves[moment]] * 4, curves[:, moment]),
-            xlim=(0, 1.6 * max(moves[-1], 1)),  # leaves room for the legend
         )
         for moment in moments
     ]
 
 
 def error_chart(
-    title: str, xlabel: str, x: Sequence[float], errors: dict[str, Sequence[float]], top: float
+    title: str,
+    xlabel: str,
+    x: Sequence[float],
+    errors: dict[str, Sequence[float]],
+    top: float,
+    mark: float | None = None,
 ) -> Chart:
-    """One curve of errors for each name. Those above `top` run off the chart."""
+    """One curve of errors for each name. Those above `top` run off the chart; `mark` is a rule."""
     marks: list[Line | Dots] = []
     for (name, y), color in zip(errors.items(), (ORANGE, BLUE, GREEN, PINK), strict=False):
         marks += [Line(x, y, color, label=name), Dots(x, y, color, size=5)]
-    return Chart(title, xlabel, "error, % of the object", *marks, ylim=(0, top))
+    return Chart(title, xlabel, "error, % of the object", *marks, ylim=(0, top), threshold=mark)

@@ -52,7 +52,8 @@ def statistical_snake(
     law : {"steps", "gaussian", "gamma", "poisson"}
         The regions' laws. Step functions fit any noise.
     method : {"cuts", "level_set"}
-        How the contour moves: by minimum cuts in a band, or as the paper's level set.
+        How the contour moves: by minimum cuts in a band, or as the paper's level set. Under
+        noise as fine as the pixels, the cuts end with one smoothing round of the level set.
     steps : int, optional
         Fit once with this many steps, up to 256, in place of the three stages.
     looks : float, optional

@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
+from scipy import fft, ndimage
 
 from segtools.inputs import as_count, as_mask, as_number
 from segtools.synthetic.noise import Seed
@@ -35,3 +35,13 @@ def shaded_texture(rough: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
     light = np.linspace(40, 215, mask.shape[1])
     grain = np.random.default_rng(seed).normal(0, np.where(mask, 10, 4))
     return np.rint(light + grain).clip(0, 255).astype(np.uint8)
+
+
+def brushed_metal(upright: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
+    """Simulated streaks, which run down where `upright` and across elsewhere. Histograms match."""
+    mask = as_mask(upright, None)
+    noise = np.random.default_rng(seed).normal(128, 60, (2, *mask.shape))
+    down, across = (
+        ndimage.gaussian_filter1d(noise[axis], 1.5, axis, mode="wrap") for axis in (0, 1)
+    )
+    return np.where(mask, down, across)

@@ -1,0 +1,61 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from segtools import Rectangle, anmp, hue, noisy_image, sample, scene, statistical_snake
+from segtools.synthetic.noise import NOISES
+from segtools.widgets import FeatureExplorer, NoiseExplorer, SnakeExplorer
+from segtools.widgets.features import FEATURES
+
+BOX = Rectangle(14, 20, 60, 75)
+
+
+def test_the_noise_controls_simulate_anew_and_keep_the_drawing():
+    explorer = NoiseExplorer(BOX)
+    for noise in NOISES:
+        explorer.set(noise=noise, distance=0.5)
+        assert np.array_equal(explorer.image, noisy_image(scene(), noise, 0.5))
+        assert explorer.shapes == (BOX,) and anmp(explorer.mask, scene()) < 4
+    explorer.set(distance=0)
+    assert not explorer.mask.any() and not explorer.error
+
+
+def test_undo_keeps_the_image_in_step_with_the_controls():
+    explorer = NoiseExplorer(BOX)
+    explorer.shapes = ()
+    explorer.set(noise="gamma")
+    explorer.undo()
+    assert explorer.shapes == (BOX,)
+    assert np.array_equal(explorer.image, noisy_image(scene(), "gamma"))
+    explorer.image = sample("coins")
+    assert explorer.controls["noise"].disabled and explorer.mask.shape == sample("coins").shape
+    explorer.undo()
+    assert not explorer.controls["noise"].disabled and explorer.shapes == (BOX,)
+
+
+def test_a_law_that_cannot_apply_is_explained():
+    explorer = NoiseExplorer(BOX, law="poisson")
+    assert "whole numbers" in explorer.error
+    explorer.set(noise="poisson")
+    assert not explorer.error and anmp(explorer.mask, scene()) < 4
+
+
+@pytest.mark.parametrize("kind", [SnakeExplorer, FeatureExplorer])
+def test_odd_images_show_without_error(kind):
+    rng = np.random.default_rng(0)
+    images = [np.zeros((1, 1)), np.full((20, 30, 3), 9, np.uint8), rng.normal(size=(1, 50))]
+    for image in [*images, rng.integers(65535, size=(40, 9, 3), dtype=np.uint16)]:
+        explorer = kind(image)
+        assert not explorer.error and explorer.mask.shape == image.shape[:2]
+        assert "image/png" in explorer._repr_mimebundle_()[0]
+
+
+def test_every_feature_meets_every_law():
+    photo = sample("coffee")[::5, ::5]
+    explorer = FeatureExplorer(photo, Rectangle(58, 25, 66, 40))
+    for feature, law in itertools.product(FEATURES, ["gaussian", "gamma", "poisson"]):
+        explorer.set(feature=feature, compare=law)
+        assert not explorer.error
+    explorer.set(feature="hue")
+    assert np.array_equal(explorer.mask, statistical_snake(hue(photo), explorer.roi).mask)
