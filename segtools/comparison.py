@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numba.core import event
 from numpy.typing import ArrayLike
 
 from segtools.color.gaussian import gaussian_likelihood
@@ -24,8 +25,6 @@ FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 LAWS = ("steps", "gaussian", "gamma", "poisson")
 MAX_PIXELS = 4_200_000
-
-_compiled: set[tuple[str, str]] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ def compare_methods(
     ----------
     image : (H, W) or (H, W, 3) array
     seeds : (H, W) array of int
-        1 on the background and 2 or more on the object.
+        The lowest label marks the background, and the others the object.
     feature : {"brightness", "saturation", "hue", "gradient energy"}
         What the threshold and the snakes look at, as they need one value per pixel.
     law : {"steps", "gaussian", "gamma", "poisson"}
@@ -59,8 +58,9 @@ def compare_methods(
     strokes = as_seeds(seeds, photo.shape)
     check_choice(feature, "feature", FEATURES)
     check_choice(law, "law", LAWS)
-    outside, inside = strokes == 1, strokes > 1
-    if not (outside.any() and inside.any()):
+    background = strokes[strokes > 0].min()
+    outside, inside = strokes == background, strokes > background
+    if not inside.any():
         raise ValueError("Mark both the background (label 1) and the object (label 2).")
     gray = FEATURES[feature]
 
@@ -77,23 +77,26 @@ def compare_methods(
         "Threshold": brighter_or_darker,
         "Gaussian": lambda: above_threshold(gaussian_likelihood(photo, inside)),
         "Back-projection": lambda: above_threshold(back_project(photo, inside)),
-        "Random walker": lambda: random_walker(photo, strokes).labels > 1,
+        "Random walker": lambda: random_walker(photo, strokes).labels > background,
         "Snake": lambda: statistical_snake(gray(photo), inside, law=law).mask,
         "Polygon snake": lambda: polygon_snake(gray(photo), inside, law=law).labels == 2,
-        "Cut-out": lambda: cut_out(photo, strokes).labels > 1,
+        "Cut-out": lambda: cut_out(photo, strokes).labels > background,
     }
-    return {name: _try(method, (name, law), inside.shape) for name, method in methods.items()}
+    return {name: _try(method, inside.shape) for name, method in methods.items()}
 
 
-def _try(method: Callable[[], np.ndarray], key: tuple[str, str], shape: tuple[int, ...]) -> Trial:
+def _try(method: Callable[[], np.ndarray], shape: tuple[int, ...]) -> Trial:
     try:
-        if key not in _compiled:  # a first call would time the compiler
-            method()
-            _compiled.add(key)
-        start = time.perf_counter()
-        return Trial(method(), time.perf_counter() - start)
+        with event.install_recorder("numba:compiler_lock") as compiling:
+            trial = _timed(method)
+        return _timed(method) if compiling.buffer else trial  # or it would time the compiler
     except ValueError as error:
         return Trial(np.zeros(shape, bool), 0.0, str(error))
+
+
+def _timed(method: Callable[[], np.ndarray]) -> Trial:
+    start = time.perf_counter()
+    return Trial(method(), time.perf_counter() - start)
 
 
 def _best_threshold(low: np.ndarray, high: np.ndarray) -> np.floating:

@@ -55,6 +55,9 @@ def guided_walker(image: ArrayLike, seeds: ArrayLike, *, trust: float = 1.0) -> 
     """
     trust = as_number(trust, "trust", 0, 1e9)
     photo, label_values, classes = checked_problem(image, seeds, MAX_PIXELS)
+    if classes.min() < 0:  # color alone must not label an area that is cut off from all seeds
+        is_reached = drop_islands(np.ones_like(classes), classes.clip(-1, 1)) > 0
+        classes = np.where(is_reached, classes, -1)
     colors = whiten(to_16_bit(photo))
     belief = ColorBins(colors).posterior(len(label_values), classes)
     chances = walk(contrast_weights(colors), classes, belief, trust)
