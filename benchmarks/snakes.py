@@ -18,6 +18,7 @@ from segtools.synthetic.scenes import SCENES
 
 DRAWS = 20
 NOISES = ("gaussian", "gamma", "poisson")
+WEIGHTS = (0.5, 1, 1.5, np.log(8), 2.5, 3, 3.5)
 DISTANCES = (0.2, 0.3, 0.5, 1.0)
 
 
@@ -59,6 +60,19 @@ def against_chan_vese(names: tuple[str, ...]) -> Iterator[list[object]]:
     for case in itertools.product(names, NOISES, DISTANCES):
         ours, theirs = error(*case), tuned_chan_vese_error(*case)
         yield [*case, ours, theirs, ours / theirs]
+
+
+def strategies() -> Iterator[list[object]]:
+    wrong = {"law": "gaussian"}
+    for noise, distance in itertools.product(NOISES, (0.1, 0.15, 0.2, 0.29)):
+        unfit = {"law": "gamma", "looks": 1} if noise == "gaussian" else wrong
+        options = [{}, {"steps": 256}, {"law": noise}, unfit]
+        yield [noise, distance, *(error("clover", noise, distance, **each) for each in options)]
+
+
+def weights() -> Iterator[list[object]]:
+    for distance in (0.55, 0.2):
+        yield [distance, *(error("clover", "poisson", distance, weight=w) for w in WEIGHTS)]
 
 
 def hard_cases() -> Iterator[list[object]]:
@@ -130,6 +144,9 @@ def main() -> None:
     table("Features, 1024²", ["Feature", "ms", "Peer", "Peer, ms", "Times faster"], features())
     columns = ["Noise", "B", *SCENES, "Most above the matched law", "Level set, most above cuts"]
     table(f"Error in % of the object, {DRAWS} draws", columns, accuracy())
+    columns = ["Noise", "B", "Three stages", "256 steps", "Matched law", "Wrong law"]
+    table("The paper's comparisons of laws", columns, strategies())
+    table("The contour's weight, Poisson noise", ["B", *(f"{w:.3g}" for w in WEIGHTS)], weights())
     table("Equal means and correlated noise", ["Noise", "B", "Blur σ", *SCENES], hard_cases())
     columns = ["Shape", "Blur σ", *NOISES]
     table(f"Objects found in {DRAWS} images of pure noise", columns, false_objects())

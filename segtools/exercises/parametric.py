@@ -1,6 +1,7 @@
 """Checks for lesson 4."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def _over_regions(
 _SPECKLE = np.array([[2.0, 9, 1, 40], [4, 3, 75, 12]])
 
 gamma_length = FunctionExercise(
-    solution=lambda *case: _over_regions(lambda s: s.size * np.log(s.mean()), *case),
+    solution=partial(_over_regions, lambda s: s.size * np.log(s.mean())),
     cases=lambda: [(_SPECKLE, _SPECKLE > 10), (_SPECKLE.T, _SPECKLE.T < 3)],
     hint="The two regions are image[mask] and image[~mask]. Add up size * log(mean) for both.",
     mistakes={
@@ -45,7 +46,7 @@ gamma_length = FunctionExercise(
             lambda image, mask: np.log(image).sum()
         ),
         "Each region's term must be multiplied by its number of pixels.": (
-            lambda *case: _over_regions(lambda s: np.log(s.mean()), *case)
+            partial(_over_regions, lambda s: np.log(s.mean()))
         ),
     },
     praise="Only each region's count and sum matter, which is why the snake is fast.",

@@ -7,6 +7,7 @@ from segtools.plots.layers import Photo, Selection
 from segtools.plots.panels import Picture
 from segtools.snakes.history import SnakeResult
 from segtools.snakes.laws import LAWS
+from segtools.snakes.levels import rank_levels
 from segtools.snakes.snake import statistical_snake
 from segtools.widgets.controls import choice
 from segtools.widgets.explorer import Explorer, ImageSource, Shapes
@@ -64,9 +65,13 @@ class FeatureExplorer(Explorer):
                 Selection(result.mask & False),
             )
             message = str(refusal)
+        levels = rank_levels(result.image)
+        by_rank = (255 * levels.ranks()).astype(np.uint8)[levels.index]
         panels = [
             self.drawing_panel("Point at an object"),
-            Picture(name.replace("_", " ").capitalize(), Photo(result.image)),
+            Picture(
+                f"{name.replace('_', ' ').capitalize()}, by rank", Photo(by_rank, result.image)
+            ),
             rival,
             self._outcome("Step laws", result),
         ]

@@ -34,7 +34,7 @@ class SnakeExplorer(Explorer):
     """
 
     label_names = ("start",)
-    working_pixels = 160_000
+    working_pixels = 270_000  # each frame of the replay carries a mask
     solves_at_full_size = False
 
     def __init__(

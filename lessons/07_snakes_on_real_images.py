@@ -1,0 +1,371 @@
+# %% [markdown]
+# # 7 · Snakes on real images
+#
+# **75 minutes.** You need lessons 4 and 5.
+#
+# A snake sees one number per pixel, and expects each region to have one histogram throughout. Real
+# images seldom oblige, until you give the snake the right number: a **feature**. After this lesson
+# you can **segment** radar and speckle, **allow** for correlated noise, **remove** shading, and
+# **choose** a feature for a photograph.
+
+# %%
+import numpy as np
+from scipy import ndimage
+
+from segtools import (
+    Rectangle,
+    anmp,
+    brightness,
+    brushed_metal,
+    contour_length,
+    diagonal_difference,
+    gradient_energy,
+    hue,
+    iou,
+    laser_speckle,
+    noisy_image,
+    sample,
+    saturation,
+    scene,
+    shaded_texture,
+    statistical_snake,
+)
+from segtools.exercises import real_images as check
+from segtools.plots import Heat, Photo, Picture, Selection, contour_picture, law_chart, show
+from segtools.widgets import FeatureExplorer
+
+# %% [markdown]
+# ## Choose what the snake sees
+#
+# **Predict:** the saucer and the table are both reddish brown, and both have light and dark parts.
+# Which feature tells them apart: brightness, hue, saturation or roughness (gradient energy)?
+#
+# <details><summary>Answer</summary>
+#
+# Hue and saturation both do: the saucer is a redder and a purer color. Brightness takes in the
+# table's dark corners too.
+#
+# </details>
+
+# %%
+coffee = sample("coffee")
+explorer = FeatureExplorer(coffee, feature="hue")
+explorer
+
+# %% [markdown]
+# The second panel shows the feature by rank, as step laws see it.
+
+# %%
+by_hue, by_saturation, by_brightness = (
+    statistical_snake(feature(coffee)).mask for feature in (hue, saturation, brightness)
+)
+print(f"IoU with hue's mask: saturation {iou(by_hue, by_saturation):.2f}, ", end="")
+print(f"brightness {iou(by_hue, by_brightness):.2f}")
+assert iou(by_hue, by_saturation) > 0.85 > iou(by_hue, by_brightness)
+
+# %% [markdown]
+# ## Radar
+#
+# This is the coast of Labrador, from the Sentinel-1 satellite. Calm water reflects the radar's pulse
+# away, so it is dark. Intensities span a huge range, so we show them in **decibels**,
+# $10 \log_{10}$ of the intensity. Theory says that speckle follows a Gamma law.
+
+# %%
+coast = sample("radar_coast")
+decibels = 10 * np.log10(coast + 1.0)
+radar = {law: statistical_snake(coast, law=law) for law in ["gaussian", "gamma", "steps"]}
+
+outline = {law: contour_length(result.mask) for law, result in radar.items()}
+assert outline["gaussian"] > outline["gamma"] > outline["steps"]
+assert iou(radar["gamma"].mask, radar["steps"].mask) > 0.9
+show(
+    *(contour_picture(f'law="{law}"', decibels, result.mask) for law, result in radar.items()),
+    caption="The Gamma law and the steps agree on the coast and the lakes. The Gaussian law's outline "
+    f"is {outline['gaussian'] / outline['steps']:.1f} times as long as the steps', as it chases speckle.",
+    alt="Three outlines of land in a grainy radar image. The first is broken up by many specks.",
+)
+
+# %% [markdown]
+# There is no truth to score against, but we can ask which of the two parametric laws describes the
+# image more briefly. Theory wins. And since step laws work on ranks, they give the same mask on decibels, where the
+# Gamma law would be wrong.
+
+# %%
+saved = radar["gaussian"].description_length - radar["gamma"].description_length
+print(f"The Gamma law takes {saved:,.0f} nats fewer than the Gaussian.")
+
+assert saved > 0
+assert np.array_equal(statistical_snake(decibels).mask, radar["steps"].mask)
+
+# %% [markdown]
+# ## Laser speckle
+#
+# Under a laser, skin sparkles with speckle. Where blood flows, the pattern changes during the
+# exposure and blurs. The mean stays the same, and only the contrast falls. This image is simulated.
+
+# %%
+flow = scene("shore", (249, 345))
+laser = laser_speckle(flow)
+by_gamma, by_steps = (statistical_snake(laser, law=law) for law in ["gamma", "steps"])
+
+assert not by_gamma.found and anmp(by_steps.mask, flow) < 5
+show(
+    contour_picture("Gamma laws", laser, by_gamma.mask, flow),
+    contour_picture("Step laws", laser, by_steps.mask, flow),
+    law_chart("The step laws", laser, by_steps.mask, by_steps.laws),
+    caption="Two Gamma laws of the same order can differ only in their means, so they see nothing.",
+    alt="Simulated speckle with no contour, the same with its smoother part outlined, and two laws.",
+)
+
+# %% [markdown]
+# ## Pixels that repeat each other
+#
+# The criterion adds up the pixels' costs, as if each were fresh evidence. But lenses blur, and
+# speckle has grains, so neighbors are **correlated**. Counting a grain of noise ten times over makes
+# it look like an object.
+#
+# `segtools` goes beyond the paper here. It estimates the **correlation area** $A$, the number of
+# pixels per independent sample, and scores the image as if it had $N / A$ larger pixels: $\Delta_S$ is
+# divided by $A$, and the contour's length by $\sqrt{A}$. Along one axis, $\sqrt{A}$ is the sum of the
+# correlations at all distances.
+
+# %%
+noise = noisy_image(np.zeros((200, 200), bool), blur=1.5)
+correlations = [
+    np.corrcoef(noise.ravel(), np.roll(noise, d, 1).ravel())[0, 1] for d in range(-6, 7)
+]
+print("Correlations:", np.round(correlations[6:], 2))
+
+area, pure = sum(correlations) ** 2, statistical_snake(noise)
+print(f"A = {area:.0f} pixels by this sum, and {pure.correlation:.0f} by segtools' estimate.")
+assert np.isclose(pure.correlation, area, rtol=0.3) and not pure.found
+
+# %%
+truth = scene("clover", (166, 230))
+blurred = noisy_image(truth, "gaussian", 0.5, blur=1.5)
+naive, aware = statistical_snake(blurred, correlation=1), statistical_snake(blurred)
+fooled = statistical_snake(noise, correlation=1)
+
+assert fooled.found and anmp(aware.mask, truth) < anmp(naive.mask, truth) / 3
+show(
+    contour_picture("Pure noise, A = 1", noise, fooled.mask),
+    contour_picture("A = 1", blurred, naive.mask, truth),
+    contour_picture(f"A = {aware.correlation:.0f}", blurred, aware.mask, truth),
+    caption="Assuming independent pixels, the snake finds objects in simulated, blurred noise. With "
+    "the estimated area, which is the default, it does not.",
+    alt="Noise covered in false blobs, an object among false blobs, and the object alone.",
+)
+
+# %% [markdown]
+# ## Shading
+#
+# Uneven light gives one surface different histograms in different places. A difference between
+# neighbors cancels the light, which changes slowly, and keeps the texture. With $s$ at (row, column):
+#
+# - the **diagonal difference** is $s(y, x) - s(y + 1, x + 1)$;
+# - Roberts's **gradient energy** adds the squares of both diagonal differences.
+
+# %% tags=["nbval-check-output"]
+tiny = np.array([[10, 20, 30, 40, 50], [10, 20, 30, 49, 50], [10, 20, 30, 40, 50]])
+falling, rising = tiny[:-1, :-1] - tiny[1:, 1:], tiny[:-1, 1:] - tiny[1:, :-1]
+print(falling, falling**2 + rising**2, sep="\n\n")
+
+assert np.array_equal(falling, diagonal_difference(tiny)[:-1, :-1])
+assert np.array_equal(falling**2 + rising**2, gradient_energy(tiny)[:-1, :-1])
+
+# %% [markdown]
+# The ramp has become a constant, and only the bump at 49 stands out. Now a simulated surface with
+# rough patches, lit from one side:
+
+# %%
+rough = scene("rings", (166, 230))
+surface = shaded_texture(rough)
+features = {
+    "Raw": surface,
+    "Energy": gradient_energy(surface),
+    "Difference": diagonal_difference(surface),
+}
+panels, error = [], {}
+for law in ["gaussian", "steps"]:
+    for name, feature in features.items():
+        mask = statistical_snake(feature, law=law).mask
+        panels.append(contour_picture(f"{name}, {law}", feature, mask, rough))
+        error[name, law] = anmp(mask, rough)
+
+assert all(value > 50 if name == "Raw" else value < 8 for (name, _), value in error.items())
+assert error["Energy", "steps"] < error["Energy", "gaussian"]
+show(
+    *panels,
+    columns=3,
+    caption="On the raw image both snakes split light from dark. Either feature reveals the patches. "
+    "The difference is Gaussian, so that law suits it. The energy is not, and steps do better.",
+    alt="Two rows of three. The raw ramp is cut in half; both features give a ring and an ellipse.",
+)
+
+# %% [markdown]
+# It works on a real photograph too. These coins lie on a smooth cloth that is lit from one corner.
+
+# %%
+coins = sample("coins")
+energy = gradient_energy(coins)
+masks = {
+    "Brightness, steps": statistical_snake(coins).mask,
+    "Energy, Gaussian": statistical_snake(energy, law="gaussian").mask,
+    "Energy, steps": statistical_snake(energy).mask,
+}
+raw, holed, whole = masks.values()
+metal = ndimage.binary_fill_holes(coins > 120) & (np.arange(len(coins)) > 90)[:, None]
+assert iou(raw[90:], metal[90:]) < 0.5
+assert whole[metal].mean() > max(0.97, holed[metal].mean())
+show(
+    *(Picture(name, Photo(coins), Selection(mask)) for name, mask in masks.items()),
+    caption="Brightness follows the lighting, and energy finds the coins. The Gaussian law leaves "
+    "holes in their smoother parts; the steps keep them whole, but take in some cloth.",
+    alt="The coins photo cut diagonally, then with the coins selected, with and without holes.",
+)
+
+# %% [markdown]
+# ## Color
+#
+# **Hue** is a color's place on the color wheel, from 0 to 1. **Saturation** is its purity, from 0 for
+# gray to 1. Shade changes neither much. Hue has two traps: it is a circle, so reds lie near both 0
+# and 1; and gray has no hue at all, so `hue` gives it the special value −0.25.
+
+# %% tags=["nbval-check-output"]
+names = ["scarlet", "crimson", "scarlet in shade", "pink", "gray"]
+colors = np.array([[[240, 20, 0], [240, 0, 20], [60, 5, 0], [240, 185, 180], [90, 90, 90]]])
+for name, h, s in zip(names, hue(colors)[0], saturation(colors)[0], strict=True):
+    print(f"{name:17} hue {h:5.2f}   saturation {s:.2f}")
+
+# %%
+astronaut, tissue = sample("astronaut"), sample("immunohistochemistry")
+panels, found = [], {}
+for photo, feature, colormap in [(astronaut, hue, "viridis"), (tissue, saturation, "cividis")]:
+    values, name = feature(photo), feature.__name__
+    panels.append(Picture(name.title(), Heat(values, name, colormap=colormap)))
+    for law in ["gaussian", "steps"]:
+        found[name, law] = statistical_snake(values, law=law).mask
+        panels.append(Picture(f'law="{law}"', Photo(photo), Selection(found[name, law])))
+
+suit = np.s_[270:330, 70:200]
+assert found["hue", "steps"][suit].mean() > 0.6 > 0.3 > found["hue", "gaussian"][suit].mean()
+assert iou(found["saturation", "gaussian"], found["saturation", "steps"]) > 0.85
+show(
+    *panels,
+    columns=3,
+    caption="On hue, the Gaussian law spends its second region on hues that are far from the mean, "
+    "while the steps find the suit, along with the flag's red and the black helmet. "
+    "On saturation, which has no seam, the two agree.",
+    alt="Top: scattered patches, then the orange suit. Bottom: the brown stained cells, twice.",
+)
+
+# %% [markdown]
+# ## Where it fails
+#
+# The snake finds the split that saves the most nats, which need not be the one that you care about.
+# Pointing at an object helps if its histogram is its own, as the coat's is. It cannot help if the
+# feature does not set the object apart: this cat's pale fur is as unsaturated as the room.
+
+# %%
+camera, cat = sample("camera"), sample("chelsea")
+on_coat = np.zeros(camera.shape, bool)
+on_coat[220:400, 50:130] = True
+unguided, guided = statistical_snake(camera).mask, statistical_snake(camera, on_coat).mask
+fur = statistical_snake(saturation(cat)).mask
+
+assert unguided[:50].mean() > 0.9 and iou(guided, camera < 80) > 0.8
+assert 0.02 < fur[100:, 50:350].mean() < 0.9  # the face is split
+show(
+    Picture("Automatic start", Photo(camera), Selection(unguided)),
+    Picture("Start on the coat", Photo(camera), Selection(guided)),
+    Picture("Saturation", Photo(cat), Selection(fur)),
+    caption="Left alone, the snake picks the sky. Pointed at the coat, it finds the man. The cat is "
+    "not one region of any one histogram: lesson 8 has a tool for that.",
+    alt="The sky selected, the cameraman selected, and a few pale patches of a cat photo selected.",
+)
+
+# %% [markdown]
+# ## Exercises
+#
+# ### 1. The diagonal difference (easy)
+#
+# Return $s(y, x) - s(y + 1, x + 1)$ for a `uint8` image. The result has one row and one column fewer.
+
+
+# %%
+def difference(image):
+    # BEGIN SOLUTION
+    return image[:-1, :-1].astype(float) - image[1:, 1:]
+    # END SOLUTION
+
+
+# %%
+check.difference(difference)
+
+# %% [markdown]
+# ### 2. Around the color wheel (medium)
+#
+# Return how far each of `hues` lies from the hue `target`, the short way around: from 0 to 0.5.
+
+
+# %%
+def hue_distance(hues, target):
+    # BEGIN SOLUTION
+    straight = np.abs(hues - target)
+    return np.minimum(straight, 1 - straight)
+    # END SOLUTION
+
+
+# %%
+check.hue_distance(hue_distance)
+
+# %% [markdown]
+# ### 3. Invent a feature (hard)
+#
+# This simulated metal is brushed downward on the object and across elsewhere. Both parts have the
+# same histogram, and the same roughness along the diagonals. Compute a feature of `plate`, with the
+# same shape, on which the snake finds the object with an error under 8%.
+
+# %%
+plate = brushed_metal(scene("house", (166, 230)))
+assert not statistical_snake(plate).found
+show(
+    Picture("Brushed metal", Photo(plate)),
+    caption="Your eye finds the house and the tree. On the raw image, the snake finds no object.",
+    alt="Horizontal streaks, with vertical streaks in the shape of a house and a tree.",
+)
+
+# %%
+my_feature = np.gradient(plate, axis=0)  # SOLUTION
+
+# %%
+check.grain_feature(my_feature)
+
+# %% [markdown]
+# ## Your own image
+#
+# Press **Upload**, and try each feature. Look at the second panel first: if the object does not stand
+# out there, in brightness or in grain, no snake will find it. Fruit on leaves suits hue, a toy on a
+# gray floor suits saturation, and a rough thing on a smooth one suits gradient energy.
+
+# %%
+mine = FeatureExplorer(coffee, Rectangle(300, 130, 345, 200), feature="saturation")
+mine
+
+# %% [markdown]
+# ## Key points
+#
+# - Choosing the feature is the one decision that the criterion cannot make for you.
+# - Differences between neighbors cancel shading. Hue and saturation ignore it.
+# - Features seldom follow a textbook law, and that is where step laws pay off.
+# - Correlated pixels hold less evidence than their number suggests.
+#
+# ## References
+#
+# - P. Martin, P. Réfrégier, F. Galland and F. Guérault, "Nonparametric statistical snake based on the
+#   minimum stochastic complexity", *IEEE Transactions on Image Processing*, 2006, applies these
+#   features to radar, laser speckle, video and color images of its own.
+# - The radar image contains modified Copernicus Sentinel data. `segtools.samples.CREDITS` credits
+#   every photograph.
+#
+# Next: [8 · Cut anything out](08_cut_out.ipynb)
