@@ -103,6 +103,7 @@ CALLS = [
     ("five_step_image(mask)", "", MEDIUM),
     ("laser_speckle(mask)", "", MEDIUM),
     ("shaded_texture(mask)", "", MEDIUM),
+    ("brushed_metal(mask)", "", MEDIUM),
 ]
 # These take no image.
 SMALL_CALLS = [

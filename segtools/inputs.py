@@ -201,8 +201,10 @@ def _as_plane(value: ArrayLike, shape: tuple[int, ...] | None, name: str) -> np.
 
 
 def _check_finite(array: np.ndarray, name: str) -> None:
-    # NaN and infinity both show in the extremes, which need no temporary array.
-    if array.dtype.kind == "f" and not (np.isfinite(array.min()) and np.isfinite(array.max())):
+    # One NaN or infinity spoils a sum, which is the quickest test. But so does overflow.
+    if array.dtype.kind != "f" or math.isfinite(np.einsum(array, range(array.ndim), ())):
+        return
+    if not np.isfinite(array).all():
         raise ValueError(
             f"NaN or infinity found in the {name}. Replace those values first, for instance "
             f"with np.nan_to_num({name.split()[-1].lower()}, posinf=0, neginf=0)."
@@ -235,7 +237,9 @@ def _is_flat(image: np.ndarray) -> bool:
 
 
 def _is_gray_in_three_channels(image: np.ndarray) -> bool:
-    """Many programs save gray as RGB. A sparse sample settles most color images at once."""
+    """Many programs save gray as RGB. One pixel, or a sparse sample, settles most color images."""
+    if len(set(image[len(image) // 2, image.shape[1] // 2].tolist())) > 1:
+        return False
     sample = image[:: len(image) // 8 + 1, :: image.shape[1] // 8 + 1]
     return all(
         np.array_equal(part[..., 0], part[..., channel])

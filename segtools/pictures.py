@@ -1,9 +1,7 @@
 """Arrays to 8-bit pictures and PNG bytes, with no plotting library."""
 
-import io
-
+import imagecodecs
 import numpy as np
-from PIL import Image
 
 from segtools.inputs import value_range
 
@@ -50,8 +48,8 @@ def overlay(image: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.rint(shown * (1 - opacity) + tint * opacity).astype(np.uint8)
 
 
-def png_bytes(pixels: np.ndarray, effort: int = 6) -> bytes:
-    """Encode 8-bit gray, RGB or RGBA pixels. `effort` trades time (0) for size (9)."""
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "PNG", compress_level=effort)
-    return buffer.getvalue()
+def png_bytes(pixels: np.ndarray) -> bytes:
+    """Encode gray or color pixels, with or without opacity."""
+    # Run lengths of each row's change pack about as well as zlib's search, and much sooner.
+    options = {"strategy": imagecodecs.PNG.STRATEGY.RLE, "filter": imagecodecs.PNG.FILTER.UP}
+    return bytes(imagecodecs.png_encode(pixels.copy(order="C"), **options))

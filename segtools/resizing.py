@@ -31,6 +31,14 @@ def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return small.astype(image.dtype).reshape(shape + image.shape[2:])
 
 
+def enlarge_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """A mask at a larger `shape`, with its staircases rounded off."""
+    if mask.shape == shape[:2]:
+        return mask.copy()
+    picture = Image.fromarray(mask * np.uint8(255))
+    return np.asarray(picture.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)) > 127
+
+
 def resample_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Labels, or any image, at another `shape`: each pixel takes the value under its center."""
     if labels.shape[:2] == shape[:2]:

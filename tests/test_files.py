@@ -217,3 +217,12 @@ def test_a_cutout_holds_nothing_of_what_was_cut_away(image, tmp_path):
 @pytest.mark.parametrize("name", CREDITS)
 def test_samples_load(name):
     assert min(sample(name).shape[:2]) > 100
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 7), (7, 1), (5, 3), (5, 4), (300, 200)])
+def test_noise_of_any_shape_is_saved(shape, tmp_path):
+    photo = np.random.default_rng(0).integers(0, 256, (3, *shape[::-1]), np.uint8).T
+    save_mask(tmp_path / "mask.png", photo[..., 0])
+    save_cutout(tmp_path / "cut.png", photo, np.ones(shape, bool))
+    np.testing.assert_array_equal(load_image(tmp_path / "mask.png"), photo[..., 0])
+    np.testing.assert_array_equal(load_image(tmp_path / "cut.png"), photo)

@@ -193,6 +193,10 @@ def test_black_and_white_of_each_type(values, expected):
     assert value_range(values) == expected
 
 
+def test_values_whose_sum_overflows_are_still_finite():
+    assert segtools.threshold_seeds(np.full(SHAPE, 3e38, np.float32), 0, 1).min() == 2
+
+
 # Explorers.
 
 TWO_STROKES = (Rectangle(-5, -5, 0, 9, label=1), Rectangle(15, 18, 20, 28, label=2))

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from skimage.draw import polygon2mask
 
 from segtools import Polygon, Rectangle, Stroke, dice, iou, rasterize
-from segtools.resizing import resample_labels, shrink, working_shape
+from segtools.resizing import enlarge_mask, resample_labels, shrink, working_shape
 from segtools.shapes import paint
 
 SHAPE = (37, 58)
@@ -97,3 +97,10 @@ def test_resizing_by_a_whole_factor(dtype):
     large = resample_labels(small, (6, 12))
     np.testing.assert_array_equal(large, small.repeat(3, 0).repeat(3, 1))
     np.testing.assert_allclose(shrink(large, (2, 4)), small, rtol=1e-6)
+
+
+def test_an_enlarged_mask_is_nearer_the_true_shape_than_blocks_are():
+    disc = np.hypot(*np.ogrid[-200:200, -300:300]) < 170
+    small = resample_labels(disc, (50, 75))
+    blocks = resample_labels(small, disc.shape)
+    assert iou(enlarge_mask(small, disc.shape), disc) > iou(blocks, disc) > 0.95

@@ -69,8 +69,8 @@ def precision_for(photo: np.ndarray) -> type[np.floating[Any]]:
 
 def flat(band: np.ndarray) -> np.ndarray:
     """A band as one read-only run, so that each kernel is compiled once per pixel type."""
-    run = band.ravel().view()
-    run.flags.writeable = False
+    run = band.ravel()
+    run.setflags(write=False)
     return run
 
 
@@ -85,8 +85,9 @@ def fill_by_band(
 def roi_bands(photo: np.ndarray, roi: ArrayLike) -> list[tuple[np.ndarray, np.ndarray]]:
     """The photo and the ROI in matching bands, over just the rows that the ROI spans."""
     mask = as_mask(roi, photo.shape, "ROI")
-    rows = np.flatnonzero(mask.any(axis=1))
-    if len(rows) == 0:
+    occupied = np.logical_or.reduce(mask, axis=1).tobytes()
+    if (top := occupied.find(True)) < 0:
         raise ValueError("The ROI is empty. Draw a region on the color that you want to find.")
-    photo, mask = (array[rows[0] : rows[-1] + 1] for array in (photo, mask))
+    rows = slice(top, occupied.rfind(True) + 1)
+    photo, mask = photo[rows], mask[rows]
     return [(photo[band], mask[band]) for band in row_bands(mask.shape, BAND_PIXELS)]

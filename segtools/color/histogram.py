@@ -21,6 +21,7 @@ from segtools.threads import CORES, in_parallel, row_bands
 
 DEFAULT_BINS = 32
 MAX_BINS = 4096
+_EPSILON: dict[type, float] = {np.float32: 2.0**-23, np.float64: 2.0**-52}
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +138,7 @@ def _bin_numbers(pixels: np.ndarray, bins: int) -> np.ndarray:
     # Many pixels lie exactly on a bin's edge, and rounding must not drop them into the bin below.
     # Distinct 8-bit or 16-bit chromaticities lie too far from the edge to be pushed over it.
     coarsest = np.float32 if pixels.dtype == np.float32 else precision
-    scale = precision(bins * (1 + 3 * float(np.finfo(coarsest).eps)))
+    scale = precision(bins * (1 + 3 * _EPSILON[coarsest]))
     numbers = np.empty(len(pixels) // 3, np.uint32)
     _write_bin_numbers(pixels, scale, bins, numbers)
     return numbers

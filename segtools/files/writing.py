@@ -23,11 +23,11 @@ def save_cutout(path: str | PathLike[str], image: ArrayLike, mask: ArrayLike) ->
 def mask_png(mask: ArrayLike) -> bytes:
     """The bytes that `save_mask` writes."""
     if np.asarray(mask).dtype == bool:
-        return png_bytes(as_mask(mask, None) * np.uint8(255), effort=3)
+        return png_bytes(as_mask(mask, None) * np.uint8(255))
     labels = as_labels(mask, None, "mask")
     if labels.min() < 0 or labels.max() > 65535:
         raise ValueError("A PNG holds labels from 0 to 65535 only. Renumber the others first.")
-    return png_bytes(labels.astype(np.uint8 if labels.max() <= 255 else np.uint16), effort=3)
+    return png_bytes(labels.astype(np.uint8 if labels.max() <= 255 else np.uint16))
 
 
 def cutout_png(image: ArrayLike, mask: ArrayLike) -> bytes:
@@ -36,7 +36,7 @@ def cutout_png(image: ArrayLike, mask: ArrayLike) -> bytes:
     pixels = np.dstack([to_8_bit(photo, stretch=False), np.full(photo.shape[:2], 255, np.uint8)])
     # Blank the colors too, or the file would still hold what was cut away.
     pixels *= as_mask(mask, photo.shape)[..., None]
-    return png_bytes(pixels, effort=1)
+    return png_bytes(pixels)
 
 
 def _png_path(path: str | PathLike[str]) -> Path:

@@ -17,7 +17,7 @@ from segtools.inputs import as_count, as_image, as_labels, check_choice
 from segtools.plots.figures import draw_figure, picture_bundle
 from segtools.plots.layers import Layer, Regions
 from segtools.plots.panels import Chart, Picture
-from segtools.resizing import resample_labels, shrink
+from segtools.resizing import enlarge_mask, resample_labels, shrink
 from segtools.shapes import Polygon, Shape, as_shapes
 from segtools.widgets.canvas import Canvas
 from segtools.widgets.controls import set_value
@@ -154,7 +154,10 @@ class Explorer:
     @property
     def labels(self) -> np.ndarray:
         """The segmentation."""
-        return resample_labels(self.labels_in(self.result), self.image.shape).copy()
+        found = self.labels_in(self.result)
+        if found.dtype == bool:
+            return enlarge_mask(found, self.image.shape)
+        return resample_labels(found, self.image.shape).copy()
 
     @property
     def mask(self) -> np.ndarray:
