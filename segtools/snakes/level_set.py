@@ -16,6 +16,7 @@ TIME_STEP = 0.2  # the curvature term is stable up to 0.25
 MAX_SPEED = 3.0
 MAX_ROUNDS = 400
 PATIENCE = 4
+FINISH_STEPS, FINISH_PULL = 10, 0.4  # brief, and with r weakened: the cuts have followed it enough
 DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
 
@@ -48,8 +49,11 @@ def smooth_staircases(grid: Grid) -> None:
     noise choose between them. Curvature tells them apart. Pixels with strong evidence stay.
     """
     phi = _two_valued(grid.mask)
-    for cells, speed in _move_front(grid, phi, RADIUS - 1):
-        grid.flip(cells[np.abs(speed) < DOUBTFUL])
+    for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), RADIUS - 1):
+        gains = grid.gains(cells)
+        speed = FINISH_PULL * gains.clip(-MAX_SPEED, MAX_SPEED)
+        crossed = _move_front(phi, cells, speed, FINISH_STEPS) != grid.mask.ravel()[cells]
+        grid.flip(cells[crossed & (np.abs(gains) < DOUBTFUL)])
 
 
 def _bridge_gaps(grid: Grid) -> None:
@@ -66,8 +70,10 @@ def _evolve(grid: Grid, tolerance: float) -> Iterator[None]:
     for _ in range(MAX_ROUNDS):
         if not smaller_region(grid.mask) or idle == PATIENCE:
             return
-        for cells, _speed in _move_front(grid, phi, RADIUS):
-            grid.flip(cells)
+        for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), RADIUS):
+            speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)
+            steps = int(2 / TIME_STEP / max(np.abs(speed).mean(), 0.2)) + 4  # for a cell or two
+            grid.flip(cells[_move_front(phi, cells, speed, steps) != grid.mask.ravel()[cells]])
         length = sum(grid.terms())
         idle = idle + 1 if length > shortest - tolerance else 0
         shortest = min(shortest, length)
@@ -78,20 +84,14 @@ def _two_valued(mask: np.ndarray) -> np.ndarray:
     return mask * np.float32(2 * FAR) - np.float32(FAR)
 
 
-def _move_front(
-    grid: Grid, phi: np.ndarray, radius: int
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Evolve φ near the front for a while. Yields the cells that it crossed, with their r."""
-    for cells, _neighbors in grid.bands(np.flatnonzero(outline(grid.mask)), radius):
-        speed = grid.gains(cells).clip(-MAX_SPEED, MAX_SPEED)
-        rows, columns = np.divmod(cells, phi.shape[1])
-        scratch = np.empty(len(cells), np.float32)
-        _reset_to_distance(phi, rows, columns, radius, scratch)
-        # Enough time for the front to move a cell or two.
-        for _ in range(int(2 / TIME_STEP / max(np.abs(speed).mean(), 0.2)) + 4):
-            _advance(phi, rows, columns, speed, scratch)
-        crossed = (phi.ravel()[cells] > 0) != grid.mask.ravel()[cells]
-        yield cells[crossed], speed[crossed]
+def _move_front(phi: np.ndarray, cells: np.ndarray, speed: np.ndarray, steps: int) -> np.ndarray:
+    """Evolve φ on a band of cells, and return which of them end up inside."""
+    rows, columns = np.divmod(cells, phi.shape[1])
+    scratch = np.empty(len(cells), np.float32)
+    _reset_to_distance(phi, rows, columns, scratch)
+    for _ in range(steps):
+        _advance(phi, rows, columns, speed, scratch)
+    return phi[rows, columns] > 0
 
 
 @kernel()
@@ -123,14 +123,14 @@ def _advance(
 
 @kernel()
 def _reset_to_distance(
-    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, radius: int, new: np.ndarray
+    phi: np.ndarray, rows: np.ndarray, columns: np.ndarray, new: np.ndarray
 ) -> None:
     """Make |φ| the distance to the front again, without moving the front.
 
     A cell next to the front gets |φ| / |∇φ|. The others solve |∇φ| = 1, a layer at a time.
     """
     height, width = phi.shape
-    for layer in range(radius + 2):
+    for layer in range(RADIUS + 2):
         for node in range(len(rows)):
             y, x = rows[node], columns[node]
             sign = 1.0 if phi[y, x] > 0 else -1.0

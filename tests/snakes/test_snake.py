@@ -41,7 +41,7 @@ def test_regions_with_equal_means(noise):
 
 def test_a_wrong_law_fails():
     assert error(TRUTH, "gaussian", 0.29, law="gamma", looks=1) == 100
-    assert error(TRUTH, "gamma", 0.29, law="gaussian") > 6
+    assert error(TRUTH, "gamma", 0.29, law="gaussian") > 1.5 * error(TRUTH, "gamma", 0.29)
 
 
 def test_correlated_noise_is_accounted_for():
