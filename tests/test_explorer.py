@@ -126,3 +126,9 @@ def test_the_output_holds_the_widget_and_a_still_picture():
     assert data["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.widget.model_id
     assert Image.open(io.BytesIO(base64.b64decode(data["image/png"]))).width > 600
     assert "r-g plane" in metadata["image/png"]["alt"] and "0x" not in data["text/plain"]
+
+
+def test_a_sliders_rounding_error_does_not_shift_the_mask():
+    explorer = ThresholdExplorer(sample("coins"))
+    explorer.controls["threshold"].value = 114.99999999999999
+    np.testing.assert_array_equal(explorer.mask, sample("coins") > 115)

@@ -1,6 +1,7 @@
 """ipywidgets controls in one compact style, the same on versions 7 and 8."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import ipywidgets
 
@@ -40,6 +41,15 @@ def choice(description: str, options: Iterable[object], value: object = None) ->
 def checkbox(description: str, value: bool = False) -> ipywidgets.Widget:
     """A box to tick."""
     return ipywidgets.Checkbox(bool(value), indent=False, **_style(description, "max-content"))
+
+
+def value_of(control: ipywidgets.Widget) -> Any:
+    """A control's value. A browser may send 114.99999999999999 for 115, a whole gray level off."""
+    if not isinstance(control, ipywidgets.FloatSlider):
+        return control.value
+    span, steps = control.max - control.min, round((control.max - control.min) / control.step)
+    tick = control.min + span * round((control.value - control.min) / control.step) / steps
+    return tick if abs(control.value - tick) < 1e-9 * span else control.value
 
 
 def set_value(control: ipywidgets.Widget, value: object) -> None:

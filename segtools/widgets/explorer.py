@@ -20,7 +20,7 @@ from segtools.plots.panels import Chart, Picture
 from segtools.resizing import enlarge_mask, resample_labels, shrink
 from segtools.shapes import Polygon, Shape, as_shapes
 from segtools.widgets.canvas import Canvas
-from segtools.widgets.controls import set_value
+from segtools.widgets.controls import set_value, value_of
 from segtools.widgets.sketch import Sketch, Subject, read_only, shape_from
 from segtools.widgets.wire import Frame, Json
 
@@ -182,7 +182,7 @@ class Explorer:
     @property
     def settings(self) -> dict[str, Any]:
         """The value of each control, by name."""
-        return {name: control.value for name, control in self.controls.items()}
+        return {name: value_of(control) for name, control in self.controls.items()}
 
     def set(self, **settings: object) -> None:
         """Move controls by name, as in `explorer.set(threshold=0.2)`."""

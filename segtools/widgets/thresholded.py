@@ -20,7 +20,7 @@ class ThresholdedExplorer(Explorer):
     @property
     def threshold(self) -> float:
         """The slider's value."""
-        return self.controls["threshold"].value
+        return self.settings["threshold"]
 
     @threshold.setter
     def threshold(self, value: float) -> None:
@@ -49,8 +49,8 @@ class ThresholdedExplorer(Explorer):
         else:
             count = round((slider.max - slider.min) / slider.step) + 1
             ticks = np.linspace(slider.min, slider.max, count)
-            ticks[np.abs(ticks - slider.value).argmin()] = slider.value  # it may be typed in
-        return Selection(scores, slider.value, ticks, inverted=self.inverted)
+            ticks[np.abs(ticks - self.threshold).argmin()] = self.threshold  # it may be typed in
+        return Selection(scores, self.threshold, ticks, inverted=self.inverted)
 
     def summary(self, scores: np.ndarray) -> str:
         """How much is selected, and how well if the truth is known."""
