@@ -327,7 +327,7 @@ check.hue_distance(hue_distance)
 # same shape, on which the snake finds the object with an error under 8%.
 
 # %%
-plate = brushed_metal(scene("house", (166, 230)))
+plate = brushed_metal(scene("house", (249, 345)))
 assert not statistical_snake(plate).found
 show(
     Picture("Brushed metal", Photo(plate)),

@@ -41,7 +41,7 @@ hue_distance = FunctionExercise(
     praise="This feature has no seam, so even a Gaussian law can use it.",
 )
 
-_TRUTH = scene("house", (166, 230))
+_TRUTH = scene("house", (249, 345))
 
 
 def _judge_feature(feature: ArrayLike) -> str:

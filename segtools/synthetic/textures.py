@@ -40,8 +40,6 @@ def shaded_texture(rough: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
 def brushed_metal(upright: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
     """Simulated streaks, which run down where `upright` and across elsewhere. Histograms match."""
     mask = as_mask(upright, None)
-    noise = np.random.default_rng(seed).normal(128, 60, (2, *mask.shape))
-    down, across = (
-        ndimage.gaussian_filter1d(noise[axis], 1.5, axis, mode="wrap") for axis in (0, 1)
-    )
+    noise = np.random.default_rng(seed).normal(128, 90, (2, *mask.shape))
+    down, across = (ndimage.gaussian_filter1d(noise[axis], 3, axis, mode="wrap") for axis in (0, 1))
     return np.where(mask, down, across)
