@@ -7,8 +7,8 @@
 # **read** a histogram, **choose** a threshold by hand and by Otsu's rule, **draw** a region,
 # **score** a result with IoU and Dice, and **load** your own image.
 #
-# Start with **Run ▸ Run All Cells** (in Colab, **Runtime ▸ Run all**). Until then the explorers are
-# still pictures.
+# Start with **Run ▸ Run All Cells** (in Colab, **Runtime ▸ Run all**). Until then the interactive
+# panels, called *explorers*, are still pictures.
 
 # %%
 import numpy as np
@@ -43,8 +43,8 @@ explorer
 
 # %% [markdown]
 # The chart is the **histogram**: how many pixels have each brightness. The tall hill is the cloth,
-# and the low one to its right is the coins. Drag a rectangle inside a coin to see where its pixels
-# lie in the histogram.
+# and the low one to its right is the coins. Drag a rectangle inside a coin to see, in blue,
+# where its pixels lie in the histogram.
 #
 # ## An image is an array
 #
@@ -100,6 +100,9 @@ for t in six[:-1]:
 # %% [markdown]
 # The cut after 3 wins. Now try every threshold on the coins, and check the winner against
 # scikit-image. The explorer's **Otsu** button goes to the same place.
+#
+# Two things recur in every lesson. An `assert` stops with an error if its claim is false, so silence
+# means that it holds. `show(...)` only draws the figure, and you can skip over it.
 
 # %%
 candidates = np.arange(coins.min(), coins.max())
@@ -123,7 +126,8 @@ show(
 #
 # $$\text{IoU} = \frac{|A \cap B|}{|A \cup B|} \qquad \text{Dice} = \frac{2\,|A \cap B|}{|A| + |B|}$$
 #
-# Both are 1 for a perfect mask, and 0 for one that misses entirely.
+# Both are 1 for a perfect mask, and 0 for one that misses entirely. On masks, `&` gives the pixels
+# in both, `|` those in either, and `sum` counts them.
 
 # %% tags=["nbval-check-output"]
 a = np.array([[1, 1, 1, 0, 0, 0]], bool)
@@ -131,8 +135,8 @@ b = np.array([[0, 1, 1, 1, 1, 0]], bool)
 both, either = (a & b).sum(), (a | b).sum()
 print(f"IoU = {both}/{either}, Dice = {2 * both}/{a.sum() + b.sum()}")
 
-assert iou(a, b) == both / either
-assert dice(a, b) == 2 * both / (a.sum() + b.sum())
+assert np.isclose(iou(a, b), both / either)
+assert np.isclose(dice(a, b), 2 * both / (a.sum() + b.sum()))
 
 # %% [markdown]
 # ## Draw a mask yourself
@@ -147,23 +151,25 @@ assert dice(a, b) == 2 * both / (a.sum() + b.sum())
 # | Brush, Eraser | Drag. The small slider sets the size. |
 # | Undo, Clear | Take back one step, or start afresh. |
 #
-# **Predict:** what IoU does the tightest square around a round ball score?
+# **Predict:** what IoU does the tightest square around a round ball score? Press **Clear** and
+# draw it.
 #
 # <details><summary>Answer</summary>
 #
-# The ball's area over the square's: $\pi/4 \approx 0.79$. So an IoU of 0.8 can still be a crude mask.
+# About 0.8: a circle's area over its square's is $\pi/4$. So a crude mask can score well.
 #
 # </details>
 
 # %%
-balls, ball_numbers = still_life()
+balls, ball_numbers = still_life()  # the photo, and its truth: 0 for the table, 1 to 3 for a ball
 striped = ball_numbers == 2
 rough = Polygon([(145, 150), (190, 210), (262, 190), (255, 105), (180, 90)])
 DrawingExplorer(balls, rough, truth=striped)
 
 # %% [markdown]
 # Shapes can be typed too, which helps if you have no mouse or want the same result every time.
-# `rasterize` turns them into pixels.
+# A `Rectangle` includes its bottom row and right column. `rasterize` paints a shape as 1 on a
+# background of 0, and `> 0` makes that a mask.
 
 # %%
 square = rasterize(Rectangle(top=140, left=85, bottom=270, right=215), balls.shape) > 0
@@ -176,10 +182,9 @@ assert abs(iou(square, striped) - np.pi / 4) < 0.02
 
 # %%
 nothing = np.zeros_like(striped)
-print(
-    f"An empty mask: {np.mean(nothing == striped):.0%} of pixels right, IoU {iou(nothing, striped)}."
-)
-assert np.mean(nothing == striped) > 0.8
+right = np.mean(nothing == striped)
+print(f"An empty mask: {right:.0%} of pixels right, IoU {iou(nothing, striped)}.")
+assert right > 0.8
 
 # %% [markdown]
 # ## Where thresholds fail
@@ -219,7 +224,7 @@ assert np.percentile(coins[lit_cloth], 99) < np.percentile(coins[dim_coin], 90)
 #
 # ### 1. A band of brightness (easy)
 #
-# Return the mask of the pixels from `low` to `high`, both included.
+# Return the mask of the pixels whose values are from `low` to `high`, both included.
 
 
 # %%
@@ -235,8 +240,10 @@ check.between(between)
 # %% [markdown]
 # ### 2. Dice from IoU (medium)
 #
-# The two scores always rank masks in the same order, because one follows from the other. Find the
-# formula. Start from $|A| + |B| = |A \cup B| + |A \cap B|$.
+# The two scores always rank masks in the same order, because one follows from the other. Return Dice,
+# given the IoU `score`. Start from
+#
+# $$|A| + |B| = |A \cup B| + |A \cap B|$$
 
 
 # %%
@@ -254,9 +261,10 @@ check.dice_from_iou(dice_from_iou)
 #
 # A wide blur of the image estimates the light that falls around each pixel. Return the mask of the
 # pixels that are more than `margin` brighter than that estimate. Blur with
-# `gaussian_filter(..., sigma)`, whose `sigma` is the blur's width in pixels.
+# `gaussian_filter(array, sigma)`, whose `sigma` is the blur's width in pixels.
 #
-# Take care: `image` holds 8-bit whole numbers (`uint8`), in which 3 − 5 wraps around to 254.
+# Take care: `image` holds 8-bit whole numbers (`uint8`), in which 3 − 5 wraps around to 254. The
+# blur of such an array loses its decimals, too.
 
 
 # %%
@@ -271,8 +279,15 @@ def brighter_than_surroundings(image, sigma, margin):
 check.brighter_than_surroundings(brighter_than_surroundings)
 
 # %% [markdown]
-# When it passes, see what it does for the coins in a new cell:
-# `ThresholdExplorer(coins - gaussian_filter(coins.astype(float), 30))` puts `margin` on the slider.
+# <details><summary>When it passes, try it on the coins</summary>
+#
+# Run this in a new cell. The slider is now your `margin`. Is the lit corner of cloth still a problem?
+#
+# ```python
+# ThresholdExplorer(coins - gaussian_filter(coins.astype(float), 30))
+# ```
+#
+# </details>
 #
 # ## Your own image
 #
@@ -281,13 +296,13 @@ check.brighter_than_surroundings(brighter_than_surroundings)
 # **Save mask** gives you the full size.
 
 # %%
-mine = ThresholdExplorer(sample("text"))
+mine = ThresholdExplorer(sample("text")[:, :220])
 mine.set(keep="darker", threshold=95)
 mine
 
 # %% [markdown]
 # In code, `image = load_image("photo.jpg")` reads a file, and `save_mask("mask.png", mine.mask)`
-# writes one. Import both from `segtools`.
+# writes a mask. Import both from `segtools`.
 #
 # ## Key points
 #

@@ -41,7 +41,8 @@ from segtools.widgets import GaussianExplorer
 # ## Find the suit
 #
 # The blue box is the **region of interest** (ROI): our sample of the color to find. Every pixel gets
-# a score from 0 to 1 for how well it matches, and those above the threshold are selected.
+# a score from 0 to 1 for how well it matches, and those above the threshold are selected. The chart is
+# a map of colors: each dot is a pixel, and like colors lie close together.
 #
 # **Predict:** as you raise the threshold, does the selection grow or shrink? And the ellipse?
 #
@@ -58,8 +59,8 @@ explorer = GaussianExplorer(photo, on_suit)
 explorer
 
 # %% [markdown]
-# Click a pixel to see where it lands in the chart. Then press **Clear** and draw on the face, or on
-# the blue of the flag. The next sections explain the chart.
+# Click a pixel to see where it lands in the chart. Then press **Clear** and draw on the face. The
+# next sections explain the chart.
 #
 # ## Color without brightness
 #
@@ -69,14 +70,16 @@ explorer
 # $$r = \frac{R}{I} \qquad g = \frac{G}{I}$$
 #
 # The pair $(r, g)$ is the pixel's **chromaticity**. Blue's share is $1 - r - g$, so it adds nothing.
-# Here is an image of one row and four pixels.
+#
+# A color image has the shape (rows, columns, 3). In an index, `...` stands for all rows and columns,
+# so `image[..., 0]` is the red **channel**. Here is an image of one row and four pixels.
 
 # %% tags=["nbval-check-output"]
 names = ["orange", "orange in shade", "gray", "blue"]
 tiny = np.array([[[240, 120, 40], [60, 30, 10], [90, 90, 90], [30, 60, 210]]], np.uint8)
 
-intensity = tiny.sum(axis=2, keepdims=True)
-shares = tiny[..., :2] / intensity
+intensity = tiny.sum(axis=2, keepdims=True)  # R + G + B, of shape (1, 4, 1)
+shares = tiny[..., :2] / intensity  # r and g, of shape (1, 4, 2)
 for name, rgb, (r, g) in zip(names, tiny[0], shares[0], strict=True):
     print(f"{name:16} RGB {rgb!s:14} r = {r:.2f}, g = {g:.2f}")
 
@@ -99,13 +102,15 @@ def variation(values):
 
 
 assert variation(r[orange_ball]) < variation(red[orange_ball]) / 5
+assert abs(r[ball_numbers == 3].mean() - r[ball_numbers == 0].mean()) < 0.01
 show(
     Picture("Simulated photo", Photo(balls)),
     Picture("Red", Heat(red, "R", 0, 255)),
     Picture("Red's share", Heat(r, "r", 0, 1)),
     caption=f"Over the orange ball, R varies by {variation(red[orange_ball]):.0%} of its mean, "
-    f"and r by only {variation(r[orange_ball]):.0%}. The shading is gone.",
-    alt="Three shaded balls. In the red channel they look round; in r they look like flat discs.",
+    f"and r by only {variation(r[orange_ball]):.0%}. The shading is gone. "
+    "So is the green ball, which has the table's r: it takes g to tell those two apart.",
+    alt="Three shaded balls look round in the red channel. In r, two are flat discs and one is gone.",
 )
 
 # %% [markdown]
@@ -131,8 +136,9 @@ for value in [0.60, 0.61, 0.62, 0.65, 0.70]:
     print(f"p({value:.2f}) = {bell(value, np.array([0.58, 0.60, 0.62])):.3f}")
 
 # %% [markdown]
-# The whole method is now three lines. Black has no chromaticity, since $0/0$ is undefined.
-# `chromaticity` marks it as NaN ("not a number"), and we score it 0.
+# The whole method is now three lines, in which `r[roi]` picks out the ROI's values. Black has no
+# chromaticity, since $0/0$ is undefined. `chromaticity` marks it as NaN ("not a number"), and we
+# score it 0. `gaussian_likelihood` does all this in one call.
 
 # %%
 roi = rasterize(on_suit, photo.shape) > 0
@@ -154,7 +160,7 @@ assert np.allclose(score, gaussian_likelihood(photo, roi), atol=1e-5)
 # threshold keeps the colors within some distance $d$, and those fill an ellipse.
 
 # %%
-model = fit_gaussian(photo, roi)
+model = fit_gaussian(photo, roi)  # holds the means and the spreads
 show(
     Picture("Score", Heat(score, "score", 0, 1)),
     Picture("score > 0.01", Photo(photo), Selection(score > 0.01)),
@@ -174,7 +180,7 @@ show(
 #
 # The suit's cloud is long and tilted: where $r$ rises, $g$ falls. The product $p(r)\,p(g)$ treats the
 # two as independent, so its ellipse cannot tilt. A fifth number, the **covariance** of $r$ and $g$,
-# lets it.
+# lets it. That is the mean of $(r - \mu_r)(g - \mu_g)$ over the ROI, and here it is negative.
 #
 # **Predict:** when you tick *full covariance*, will the ellipse cover more of the plane, or less? Will
 # the mask improve?
@@ -191,8 +197,12 @@ GaussianExplorer(photo, on_suit, threshold=0.01)
 
 # %%
 tilted = fit_gaussian(photo, roi, full_covariance=True)
+covariance = np.mean((r[roi] - r[roi].mean()) * (g[roi] - g[roi].mean()))
+assert covariance < 0 and np.isclose(covariance, tilted.covariance[0, 1], rtol=1e-3)
+
+# An ellipse's area is in proportion to the square root of its covariance matrix's determinant.
 area_ratio = np.sqrt(np.linalg.det(tilted.covariance) / np.linalg.det(model.covariance))
-face = np.s_[80:165, 185:260]
+face = rasterize(Rectangle(80, 185, 165, 260), photo.shape) > 0
 before, after = np.mean(score[face] > 0.01), np.mean(tilted.score(photo)[face] > 0.01)
 print(f"The tilted ellipse has {area_ratio:.0%} of the upright one's area.")
 print(f"Of the face, the upright one selects {before:.0%} and the tilted one {after:.0%}.")
@@ -214,7 +224,8 @@ like_wall = gaussian_likelihood(photo, on_wall) > 0.01
 like_hair = gaussian_likelihood(photo, on_hair) > 0.01
 
 assert like_wall[photo.max(axis=2) < 60].sum() > 500  # dark pixels pass for the pale wall
-assert like_hair[10:110, 370:410].mean() > 0.1  # the rocket's tank passes for hair
+assert like_wall[130:250, 400:450].mean() > 0.3  # and so does the white shuttle
+assert like_hair[10:110, 370:410].mean() > 0.3 and like_hair[face].mean() > 0.5  # tank and skin
 show(
     Picture("ROI on the wall", Photo(photo), Selection(like_wall), Regions(on_wall)),
     Picture("ROI on the hair", Photo(photo), Selection(like_hair), Regions(on_hair)),
@@ -231,6 +242,7 @@ show(
 # while green and blue keep rising, so the shares shift.
 
 # %%
+# One orange, photographed 500 times by a camera with a little noise.
 noise = np.random.default_rng(0).normal(0, 3, (1, 500, 3))
 
 
@@ -278,7 +290,8 @@ show(
 # ### 1. Red's share (easy)
 #
 # Return $r$ for every pixel of a `uint8` image of shape (rows, columns, 3), with 0 for black pixels.
-# Use NumPy alone. `np.maximum(values, 1)` is one way to avoid dividing by zero.
+# Use NumPy alone, not `chromaticity`.
+# `np.maximum(values, 1)` is one way to avoid dividing by zero.
 
 
 # %%
@@ -310,9 +323,11 @@ check.threshold_for(threshold_for)
 # %% [markdown]
 # ### 3. Choose a good sample (medium)
 #
-# Find an ROI with which the simulated orange ball reaches an IoU of 0.93 at threshold 0.05. The one
-# below is too timid. Press **Clear** and draw a better one, then answer with `trial.roi`, or type a `Rectangle` and
-# `rasterize` it. Which pixels are missed, and what would the model need to have seen?
+# Find an ROI with which the simulated orange ball reaches an IoU of 0.9 at threshold 0.05. The one
+# below is too timid. Which pixels does it miss, and what would the model need to have seen?
+#
+# Press **Clear**, draw a better one, and answer with `trial.roi`. Or type a `Rectangle` and
+# `rasterize` it.
 
 # %%
 trial = GaussianExplorer(balls, Rectangle(55, 55, 70, 70), truth=orange_ball)
@@ -327,9 +342,14 @@ check.good_sample(my_roi)
 # %% [markdown]
 # ### 4. The tilted bell (hard)
 #
-# With the $2 \times 2$ covariance matrix $C$, a color $x = (r, g)$ lies at the squared distance
-# $d^2 = (x - \mu)^\top C^{-1} (x - \mu)$ from the mean $\mu$. Return the score $\exp(-d^2/2)$ of each row of
-# `colors`, an array of shape (n, 2). `np.linalg.inv` inverts a matrix, and `@` multiplies matrices.
+# The **covariance matrix** $C$ is $2 \times 2$. It has $\sigma_r^2$ and $\sigma_g^2$ on its diagonal, and
+# the covariance in the other two places. A color $x = (r, g)$ lies at this squared distance from the
+# mean $\mu$, where $\top$ turns a column into a row:
+#
+# $$d^2 = (x - \mu)^\top C^{-1} (x - \mu)$$
+#
+# Return the score $\exp(-d^2/2)$ of each row of `colors`, an array of shape (n, 2). `np.linalg.inv`
+# inverts a matrix, and `@` multiplies matrices. The formula is for one color, so a loop is a fine start.
 
 
 # %%
@@ -348,14 +368,15 @@ check.tilted_bell(tilted_bell)
 # ## Your own image
 #
 # Press **Upload**, and draw on something of one strong color, such as a fruit or a toy. Take in both
-# its lit and its shaded side. **Save cut-out** gives a PNG with the rest transparent.
+# its lit and its shaded side. If parts are missed, draw on them too, or lower the threshold.
+# **Save cut-out** gives a PNG with the rest transparent.
 
 # %%
 mine = GaussianExplorer(sample("coffee"), Rectangle(300, 130, 345, 200), threshold=0.2)
 mine
 
 # %% [markdown]
-# The next cell can use your work: `mine.image`, `mine.roi`, the scores in `mine.result`, and
+# A new cell can use your work: `mine.image`, `mine.roi`, the scores in `mine.result`, and
 # `mine.mask`.
 #
 # ## Key points

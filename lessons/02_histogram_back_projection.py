@@ -16,6 +16,8 @@ from segtools import (
     Rectangle,
     back_project,
     chromaticity,
+    fit_gaussian,
+    fit_histogram,
     gaussian_likelihood,
     iou,
     rasterize,
@@ -23,20 +25,21 @@ from segtools import (
     still_life,
 )
 from segtools.exercises import back_projection as check
-from segtools.plots import BLUE, ORANGE, Chart, Heat, Line, Photo, Picture, Regions, Selection, show
+from segtools.plots import BLUE, GREEN, Chart, Heat, Line, Photo, Picture, Regions, Selection, show
 from segtools.widgets import BackProjectionExplorer, ColorComparisonExplorer
 
 # %% [markdown]
 # ## Find the striped ball
 #
 # This simulated ball defeated the Gaussian in lesson 1. Both models now get the same region of
-# interest (ROI) and the same threshold.
+# interest (ROI) and the same threshold. At first the Gaussian selects nearly everything. The squares
+# in the chart are the new model: the colors that the ROI holds.
 #
 # **Predict:** can any threshold make the Gaussian select the striped ball alone?
 #
 # <details><summary>Answer</summary>
 #
-# No. Its ellipse is centered between yellow and blue. By the time it reaches both, it holds the gray
+# No. Its ellipse is centered between yellow and blue. By the time it reaches both, it holds the grayish
 # table as well. The histogram keeps the two colors apart.
 #
 # </details>
@@ -45,11 +48,14 @@ from segtools.widgets import BackProjectionExplorer, ColorComparisonExplorer
 balls, ball_numbers = still_life()
 striped = ball_numbers == 2
 on_stripes = Rectangle(180, 115, 235, 195)
-ColorComparisonExplorer(balls, on_stripes, bins=16, truth=striped)
+ColorComparisonExplorer(balls, on_stripes, bins=16, threshold=0.01, truth=striped)
+
+# %% [markdown]
+# To be sure, try 60 thresholds on each model, and keep its best IoU.
 
 # %%
 roi = rasterize(on_stripes, balls.shape) > 0
-thresholds = np.geomspace(1e-4, 0.99, 60)
+thresholds = np.geomspace(1e-4, 0.99, 60)  # each is a fixed multiple of the last
 
 
 def best_iou(score, truth):
@@ -60,6 +66,7 @@ gaussian = best_iou(gaussian_likelihood(balls, roi), striped)
 histogram = best_iou(back_project(balls, roi, bins=16), striped)
 print(f"Best IoU at any threshold: Gaussian {gaussian:.2f}, histogram {histogram:.2f}.")
 assert gaussian < 0.3 and histogram > 0.95
+assert np.mean(gaussian_likelihood(balls, roi) > 0.01) > 0.95
 
 # %% [markdown]
 # ## Count, then look up
@@ -86,8 +93,8 @@ i, j = bins_of(tiny, 4)
 print("i =", i.tolist(), " j =", j.tolist())
 
 # %% [markdown]
-# **Step 1: count** the ROI's pixels in each bin, and divide by the fullest bin. This table is the
-# whole model. It has no formula with parameters to fit, so it is called **nonparametric**.
+# **Step 1: count** the ROI's pixels in each bin, and divide by the fullest bin. This table, with row
+# $i$ and column $j$, is the whole model. It assumes no shape, so it is called **nonparametric**.
 
 # %% tags=["nbval-check-output"]
 counts = np.zeros((4, 4))
@@ -109,15 +116,15 @@ assert np.allclose(table[i, j], back_project(tiny, top_row, bins=4))
 #
 # ## How many bins?
 #
-# This ROI is only 8 × 8 pixels.
+# This ROI is only 8 × 8 pixels. The slider counts bins along one side, so 256 makes a grid of
+# 256 × 256.
 #
 # **Predict:** more bins describe color more exactly. Will 256 bins give the best mask?
 #
 # <details><summary>Answer</summary>
 #
-# No. Sixty-four pixels can fill at most 64 bins, so most shades of the ball land in an empty one and
-# the mask is full of holes. No threshold helps, as they score exactly 0. With 256 bins, now raise
-# *smoothing*: it blurs each count into the neighboring bins.
+# No. Sixty-four pixels can fill at most 64 bins, so half of the ball lands in empty ones and the mask
+# is full of holes. No threshold helps, as those pixels score exactly 0.
 #
 # </details>
 
@@ -127,8 +134,22 @@ small_box = Rectangle(60, 60, 67, 67)
 BackProjectionExplorer(balls, small_box, truth=orange_ball)
 
 # %% [markdown]
-# Too few bins fail as well, because different colors then share one. We can measure both ends on a
-# real photo, with no truth but two boxes: one on the suit, and one on the face.
+# Now stay at 256 bins and raise *smoothing*. It blurs each count into the neighboring bins, which
+# fills the holes.
+
+# %%
+few_pixels = rasterize(small_box, balls.shape) > 0
+unseen = {}
+for smoothing in [0, 2, 8]:
+    scores = back_project(balls, few_pixels, bins=256, smoothing=smoothing)
+    unseen[smoothing] = np.mean(scores[orange_ball] == 0)
+    print(f"256 bins, smoothing {smoothing}: {unseen[smoothing]:.0%} of the ball scores exactly 0.")
+assert 0.4 < unseen[0] < 0.7 and unseen[8] < 0.02
+
+# %% [markdown]
+# These balls differ so much that a few bins are enough. In a real photo too few bins fail as well,
+# because different colors then share one. So choose by measuring. Take a small ROI on the suit, and
+# two test boxes: one on the suit, which should be found, and one on the face, which should not.
 
 # %%
 photo = sample("astronaut")
@@ -139,41 +160,47 @@ def box(top, left, bottom, right):
 
 
 sampled, more_suit, face = box(290, 90, 309, 109), box(270, 70, 330, 200), box(80, 185, 165, 260)
-powers = np.arange(1, 9)
-masks = [back_project(photo, sampled, bins=2**power) > 0 for power in powers]
-found = [100 * mask[more_suit].mean() for mask in masks]
-mistaken = [100 * mask[face].mean() for mask in masks]
+found, mistaken = {}, {}
+for bins in [2, 4, 8, 16, 32, 64, 128, 256]:
+    mask = back_project(photo, sampled, bins=bins) > 0
+    found[bins], mistaken[bins] = 100 * mask[more_suit].mean(), 100 * mask[face].mean()
 
-assert found[-1] < found[4] - 15 and mistaken[1] > 50 and mistaken[4] < 10
+assert mistaken[8] > 50 and found[256] < 60
+assert all(found[bins] > 80 and mistaken[bins] < 10 for bins in [16, 32])
+k = np.log2(list(found))
 show(
     Picture(
-        "ROI (blue) and test boxes",
+        "ROI (white) and test boxes",
         Photo(photo),
-        Regions(more_suit | face, label=2, opacity=0),
-        Regions(sampled),
+        Regions(more_suit, label=1),
+        Regions(face, label=3),
+        Regions(sampled, label=8, opacity=0.8),
     ),
     Chart(
         "Pixels that score above 0",
-        "k, for 2ᵏ bins",
+        "k, for 2ᵏ bins (4 is 16 bins, 8 is 256)",
         "percent",
-        Line(powers, found, BLUE, label="of the suit"),
-        Line(powers, mistaken, ORANGE, label="of the face", dashed=True),
+        Line(k, list(found.values()), BLUE, label="of the suit"),
+        Line(k, list(mistaken.values()), GREEN, label="of the face", dashed=True),
     ),
-    caption=f"With 4 bins, {mistaken[1]:.0f}% of the face passes for suit. With 256, only "
-    f"{found[-1]:.0f}% of the suit is found. The default, 32 bins (k = 5), lies between the two.",
+    caption=f"With 8 bins, {mistaken[8]:.0f}% of the face passes for suit. With 256, only "
+    f"{found[256]:.0f}% of the suit is found. 16 and 32 bins avoid both faults; 32 is the default.",
     alt="Two falling curves. The face's drops early, and the suit's drops late.",
 )
 
 # %% [markdown]
 # ## The two models on one color
 #
-# **Predict:** this explorer shows the scores themselves. Which model's picture is brighter and
-# smoother? Move *bins* up and down, and click pixels on the suit to read both scores.
+# The next explorer shows the scores themselves, with 128 bins.
+#
+# **Predict:** on the parts of the suit outside the ROI, which model scores higher? Click pixels there
+# to read both scores. Then lower *bins*.
 #
 # <details><summary>Answer</summary>
 #
-# The Gaussian's. It falls off gently, so a color near the ROI's still scores well. The histogram
-# scores a color well only if the ROI had many pixels in that very bin, and it jumps from bin to bin.
+# The Gaussian, so its picture is brighter and smoother. It falls off gently, and a color near the
+# ROI's still scores well. The histogram scores a color well only if the ROI had many pixels in that
+# very bin, and it jumps from bin to bin. With very few bins it is bright too, but so is the face.
 #
 # </details>
 
@@ -183,10 +210,13 @@ comparison = ColorComparisonExplorer(photo, on_suit, bins=128)
 comparison.set(view="score")
 comparison
 
+# %% [markdown]
+# The same in numbers, on a patch of sleeve that the ROI does not include:
+
 # %%
-lower_suit = box(400, 60, 460, 130)  # not part of the ROI
-smooth = gaussian_likelihood(photo, more_suit)[lower_suit]
-counted = back_project(photo, more_suit, bins=128)[lower_suit]
+suit, sleeve = rasterize(on_suit, photo.shape) > 0, box(400, 60, 460, 130)
+smooth = gaussian_likelihood(photo, suit)[sleeve]
+counted = back_project(photo, suit, bins=128)[sleeve]
 for name, scores in [("Gaussian", smooth), ("histogram", counted)]:
     print(f"{name:10} mean score {scores.mean():.2f}, exactly zero on {np.mean(scores == 0):.0%}")
 assert smooth.mean() > counted.mean() and np.mean(counted == 0) > np.mean(smooth == 0)
@@ -196,25 +226,29 @@ assert smooth.mean() > counted.mean() and np.mean(counted == 0) > np.mean(smooth
 #
 # Back-projection is often called the faster one: a look-up, against two exponentials for each pixel.
 #
-# **Predict**, then run the cell. It times both as we wrote them in NumPy, and as `segtools` has them.
+# The cell times both as we wrote them in NumPy, and as `segtools` has them.
 #
-# <details><summary>What to look for</summary>
+# **Predict:** which matters more for speed, the model or the way it is written?
 #
-# Your numbers depend on your computer. Compare the gap between the two models with the gap between
-# the two ways of writing them. Each NumPy operation makes its own trip through memory, and both
-# models must first compute $r$ and $g$. `segtools` compiles each model into a loop that does little
-# else than read a pixel and write its score.
+# <details><summary>Answer</summary>
+#
+# Your numbers depend on your computer, but expect the way it is written to matter far more. Each NumPy
+# operation makes its own trip through memory. `segtools` compiles each model into one loop that does
+# little else than read a pixel and write its score.
 #
 # </details>
 
 # %%
-bright = np.maximum(photo, 1)  # no black pixels, so the plain versions need no special case
+no_black = np.maximum(photo, 1)  # so the plain versions need no special case
+
+
+def bell(values, roi):
+    return np.exp(-((values - values[roi].mean()) ** 2) / (2 * values[roi].std() ** 2))
 
 
 def plain_gaussian(image, roi):
     colors = chromaticity(image)
-    z = (colors - colors[roi].mean(axis=0)) / colors[roi].std(axis=0)
-    return np.exp(-(z[..., 0] ** 2) / 2) * np.exp(-(z[..., 1] ** 2) / 2)
+    return bell(colors[..., 0], roi) * bell(colors[..., 1], roi)
 
 
 def plain_back_projection(image, roi):
@@ -225,11 +259,17 @@ def plain_back_projection(image, roi):
 
 
 def milliseconds(method):
-    return 1000 * min(repeat(lambda: method(bright, more_suit), number=1, repeat=7))
+    """The best of seven runs."""
+    return 1000 * min(repeat(lambda: method(no_black, suit), number=1, repeat=7))
 
 
-for method in [plain_gaussian, plain_back_projection, gaussian_likelihood, back_project]:
-    print(f"{method.__name__:22} {milliseconds(method):6.2f} ms")
+for plain, compiled in [
+    (plain_gaussian, gaussian_likelihood),
+    (plain_back_projection, back_project),
+]:
+    assert np.abs(plain(no_black, suit) - compiled(no_black, suit)).mean() < 0.001
+    for method in [plain, compiled]:
+        print(f"{method.__name__:22} {milliseconds(method):6.2f} ms")
 
 # %% [markdown]
 # ## Where it fails
@@ -242,45 +282,53 @@ for method in [plain_gaussian, plain_back_projection, gaussian_likelihood, back_
 sloppy = rasterize(Rectangle(130, 75, 280, 225), balls.shape) > 0
 plain, ratio = back_project(balls, sloppy), back_project(balls, sloppy, ratio=True)
 assert best_iou(plain, striped) < 0.5 and best_iou(ratio, striped) > 0.95
+assert plain[ball_numbers == 0].mean() > plain[striped].mean()
 show(
     Picture("A box around the ball", Photo(balls), Regions(sloppy)),
     Picture("Plain", Heat(plain, "score", 0, 1)),
     Picture("With ratio=True", Heat(ratio, "score", 0, 1)),
-    caption="The plain histogram likes the table best. The ratio histogram finds the ball.",
+    caption="The plain histogram scores the table above the ball, on average. The ratio finds the ball.",
     alt="A loose box around the striped ball. One score map lights the table, the other the ball.",
 )
 
 # %% [markdown]
-# **Whatever chromaticity cannot see.** Both models look at $(r, g)$ alone. Darken the photo, or shuffle
-# its pixels, and each pixel keeps its score.
+# **Position and brightness.** Both models look at $(r, g)$ alone. Shuffle the photo's rows, or divide
+# it exactly by 4, and each pixel keeps its score.
 
 # %%
-score = back_project(photo, more_suit)
 order = np.random.default_rng(0).permutation(len(photo))  # a new order for the rows
-
-assert np.array_equal(back_project(photo / 4, more_suit), score)
-assert np.array_equal(back_project(photo[order], more_suit[order]), score[order])
+for method in [gaussian_likelihood, back_project]:
+    score = method(photo, suit)
+    assert np.allclose(method(photo[order], suit[order]), score[order], atol=1e-4)
+    assert np.allclose(method(photo / 4, suit), score, atol=1e-4)
 
 # %% [markdown]
-# So the histogram shares the other failures of lesson 1: gray, dark and clipped pixels, and
-# backgrounds of a like color.
+# **Dark and clipped pixels.** A camera does not divide exactly: it adds noise, rounds, and stops at
+# 255. Fit both models to the well-lit suit, then apply them to simulated bad exposures.
 
 # %%
-on_wall = box(20, 300, 90, 340)
-like_wall, like_suit = (
-    back_project(photo, on_wall) > 0.05,
-    back_project(photo, box(400, 30, 470, 130)) > 0.01,
-)
+noise = np.random.default_rng(0).normal(0, 3, photo.shape)
+models = fit_gaussian(photo, suit), fit_histogram(photo, suit)
+kept = {}
+for name, light in [("well lit", 1), ("too dark", 0.04), ("too bright", 3)]:
+    exposed = np.clip(np.round(light * photo.astype(float) + noise), 0, 255)
+    kept[name] = np.array([np.mean(model.score(exposed)[suit] > 0.05) for model in models])
+    print(f"{name:10}  suit found: Gaussian {kept[name][0]:.0%}, histogram {kept[name][1]:.0%}")
+assert all(kept["too dark"] < kept["well lit"] - 0.3)
+assert all(kept["too bright"] < kept["well lit"] - 0.3)
+
+# %% [markdown]
+# **Gray things, and like colors elsewhere.** These fool the histogram as they did the Gaussian.
+
+# %%
+on_wall, on_sleeve = box(20, 300, 90, 340), box(400, 30, 470, 130)
+like_wall = back_project(photo, on_wall) > 0.01
+like_suit = back_project(photo, on_sleeve) > 0.01
 assert like_wall[photo.max(axis=2) < 60].sum() > 500  # dark pixels pass for the pale wall
 assert like_suit[100:250, :70].mean() > 0.05  # the flag passes for suit
 show(
     Picture("ROI on the wall", Photo(photo), Selection(like_wall), Regions(on_wall)),
-    Picture(
-        "ROI on the shaded sleeve",
-        Photo(photo),
-        Selection(like_suit),
-        Regions(box(400, 30, 470, 130)),
-    ),
+    Picture("ROI on the shaded sleeve", Photo(photo), Selection(like_suit), Regions(on_sleeve)),
     caption="The wall brings in other gray and white things. The sleeve brings in the flag's red.",
     alt="Two selections on the astronaut photo, each including things that were not sampled.",
 )
@@ -309,7 +357,7 @@ check.bin_of(bin_of)
 #
 # The idea works for any value, not only for color. For a `uint8` gray image, give each of the 256
 # levels its own bin, and return each pixel's score, with 1 for the level most common in the ROI.
-# `np.bincount(values, minlength=256)` does the counting.
+# `roi` is a mask. `np.bincount(values, minlength=256)` counts how often each level occurs in `values`.
 
 
 # %%
@@ -326,8 +374,10 @@ check.back_project_gray(back_project_gray)
 # %% [markdown]
 # ### 3. Object against background (hard)
 #
-# With a sample of the background too, we can ask which of the two explains a pixel better. For a
-# `uint8` gray image, count each sample's levels, add 1 to every count so that none is zero, and divide
+# With a sample of the background too, we can ask which of the two explains a pixel better. The masks
+# `on_object` and `on_background` mark the two samples in a `uint8` gray image.
+#
+# Count each sample's levels, add 1 to every count so that none is zero, and divide
 # each histogram by its sum. Call the results $p_\text{object}$ and $p_\text{background}$. Return, for
 # each pixel,
 #
@@ -357,7 +407,7 @@ check.object_probability(object_probability)
 # Which model wins? *save* chooses whose mask you download.
 
 # %%
-mine = ColorComparisonExplorer(sample("coffee"), Rectangle(300, 130, 345, 200))
+mine = ColorComparisonExplorer(sample("coffee")[:, 80:480], Rectangle(300, 50, 345, 120))
 mine
 
 # %% [markdown]
@@ -370,6 +420,7 @@ mine
 # | A color just outside the sample | scores a little less | scores 0, unless smoothed |
 # | Several colors in the ROI | fails | works |
 # | Position and brightness | ignored | ignored |
+# | Gray, dark or clipped pixels; a like-colored background | fails | fails |
 #
 # ## References
 #

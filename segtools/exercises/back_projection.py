@@ -1,5 +1,7 @@
 """Checks for lesson 2."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from segtools.exercises.checker import FunctionExercise
@@ -12,7 +14,7 @@ _TOP_LEFT = _LEFT & ~_BOTTOM
 bin_of = FunctionExercise(
     solution=lambda shares, bins: np.minimum(np.floor(shares * bins), bins - 1),
     cases=lambda: [(_SHARES, 4), (_SHARES, 32)],
-    hint="Multiply by bins, round down, and mind the top end.",
+    hint="Multiply by bins, round the array down with .astype(int), and mind the top end.",
     mistakes={
         "A share of exactly 1 falls off the end. Put it in the last bin.": (
             lambda shares, bins: np.floor(shares * bins)
@@ -55,11 +57,16 @@ back_project_gray = FunctionExercise(
 
 
 def _share(
-    image: np.ndarray, *samples: np.ndarray, extra: int = 1, normalized: bool = True
+    image: np.ndarray,
+    *samples: np.ndarray,
+    extra: int = 1,
+    total: Callable[[np.ndarray], float] = np.sum,
+    look_up: bool = True,
 ) -> np.ndarray:
     counts = [_counts(image[roi], extra) for roi in samples]
-    first, second = (count / (count.sum() if normalized else 1) for count in counts)
-    return (first / (first + second))[image]
+    first, second = (count / total(count) for count in counts)
+    table = first / (first + second)
+    return table[image] if look_up else table
 
 
 object_probability = FunctionExercise(
@@ -71,7 +78,16 @@ object_probability = FunctionExercise(
             lambda *arguments: _share(*arguments, extra=0)
         ),
         "Divide each histogram by its own sum, or the larger sample wins by size alone.": (
-            lambda *arguments: _share(*arguments, normalized=False)
+            lambda *arguments: _share(*arguments, total=lambda counts: 1)
+        ),
+        "Divide by the sum of the counts after adding 1, not by the number of pixels.": (
+            lambda *arguments: _share(*arguments, total=lambda counts: counts.sum() - 256)
+        ),
+        "Divide each histogram by its sum this time, not by its fullest bin.": (
+            lambda *arguments: _share(*arguments, total=np.max)
+        ),
+        "That is the table. Now look each pixel up in it: table[image].": (
+            lambda *arguments: _share(*arguments, look_up=False)
         ),
         "That is the probability of the background.": lambda *arguments: 1 - _share(*arguments),
     },

@@ -31,6 +31,12 @@ red_share = FunctionExercise(
         "Black pixels come out as NaN, from 0/0. They should be 0.": (
             lambda image: image[..., 0] / image.sum(axis=2)
         ),
+        "The sum must have the shape of image[..., 0]. Leave out keepdims here.": (
+            lambda image: _over_intensity(image[..., 0], image.sum(axis=2, keepdims=True))
+        ),
+        "That sums the whole image. Each pixel needs its own sum: use axis=2.": (
+            lambda image: image[..., 0] / image.sum()
+        ),
         "Adding 1 to every sum changes the dark pixels. Only a sum of 0 needs care.": (
             lambda image: image[..., 0] / (image.sum(axis=2) + 1)
         ),
@@ -41,7 +47,7 @@ red_share = FunctionExercise(
 threshold_for = FunctionExercise(
     solution=lambda d: np.exp(-(d**2) / 2),
     cases=lambda: [(1.0,), (3.0,), (0.5,)],
-    hint="It is the score of a color that lies exactly d away.",
+    hint="It is the score of a color that lies exactly d away. In Python, d squared is d**2.",
     mistakes={
         "The exponent is missing its factor of one half.": lambda d: np.exp(-(d**2)),
         "The distance must be squared.": lambda d: np.exp(-d / 2),
@@ -51,15 +57,17 @@ threshold_for = FunctionExercise(
 )
 
 
-def _judge_sample(roi: ArrayLike) -> str:
+def _judge_sample(roi: ArrayLike | Rectangle) -> str:
+    if isinstance(roi, Rectangle):
+        return "Turn the shape into a mask first: rasterize(shape, balls.shape) > 0."
     photo, numbers = still_life()
     mask, ball = as_mask(roi, photo.shape, "ROI"), numbers == 1
     selected = gaussian_likelihood(photo, mask) > 0.05
-    if (score := iou(selected, ball)) >= 0.93:
+    if (score := iou(selected, ball)) >= 0.9:
         return ""
     if np.sum(selected & ~ball) > np.sum(ball & ~selected):
         return f"The IoU is {score:.3f}: too much is selected. Keep the ROI inside the orange ball."
-    return f"The IoU is {score:.3f}. The shaded side is noisier, so sample mostly there."
+    return f"The IoU is {score:.3f}. The shaded side is noisier, so sample more of it."
 
 
 def _box(*corners: int) -> np.ndarray:
@@ -71,7 +79,7 @@ good_sample = ValueExercise(
     mistakes=lambda: {
         "shaded side": _box(55, 55, 70, 70),
         "inside the orange ball": _box(10, 10, 150, 150),
-        "must be an array": Rectangle(100, 85, 120, 110),
+        "rasterize": Rectangle(100, 85, 120, 110),
     },
     praise="The model tolerates only as much variation as the ROI shows it.",
 )

@@ -16,10 +16,16 @@ between = FunctionExercise(
         "Pixels equal to low or high belong in the mask: use >= and <=.": (
             lambda image, low, high: (image > low) & (image < high)
         ),
+        "Pixels equal to high belong in the mask: use <=.": (
+            lambda image, low, high: (image >= low) & (image < high)
+        ),
+        "Those are the pixels' values. Return the mask itself, without indexing the image.": (
+            lambda image, low, high: image[(image >= low) & (image <= high)]
+        ),
         "A pixel must pass both tests, so combine them with &, not |.": (
             lambda image, low, high: (image >= low) | (image <= high)
         ),
-        "Python's `and` and a < b < c do not work on arrays. Write (first test) & (second test).": (
+        "Python's `and` and a < b < c fail on arrays. Write (test) & (test), with parentheses.": (
             lambda image, low, high: low <= image <= high
         ),
     },

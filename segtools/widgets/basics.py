@@ -19,7 +19,8 @@ class ThresholdExplorer(ThresholdedExplorer):
     """Select the pixels whose brightness is above a threshold, beside the histogram.
 
     The threshold is in the image's own units, and starts at Otsu's unless given. Drawn regions
-    get a histogram of their own. With a `truth` mask, the explorer reports IoU and Dice.
+    get a histogram of their own, scaled to the same height. With a `truth` mask, the explorer
+    reports IoU and Dice.
     """
 
     def __init__(
@@ -63,10 +64,16 @@ class ThresholdExplorer(ThresholdedExplorer):
         limits = self.controls["threshold"].min, self.controls["threshold"].max
         bars = [gray_histogram(result, limits, label="all pixels")]
         if self.working_drawing.any():
-            bars.append(gray_histogram(result[self.working_drawing > 0], limits, BLUE, "drawn"))
+            drawn = gray_histogram(result[self.working_drawing > 0], limits, BLUE, "drawn, scaled")
+            # True counts of a small region would lie flat on the axis.
+            drawn.y = drawn.points[:, 1] * np.max(bars[0].y) / max(np.max(drawn.y), 1)
+            bars.append(drawn)
+        title, photo = "Selected", self.subject.photo
+        if self.inverted:  # dark pixels would not show against the veil
+            title, photo = "Selected, in white", Photo(np.full(result.shape, 255, np.uint8), result)
         panels = [
             self.drawing_panel("Image"),
-            Picture("Selected", self.subject.photo, self.selection(result)),
+            Picture(title, photo, self.selection(result)),
             Chart("Histogram", "brightness", "pixels", *bars, threshold=self.threshold),
         ]
         return Frame(panels, self.summary(result))
@@ -98,7 +105,7 @@ class DrawingExplorer(Explorer):
         truth = truth > 0
         outcome = np.select([result & truth, result, truth], [1, 2, 4])
         errors = Picture(
-            "Blue: both. Orange: only yours. Pink: only the truth.",
+            "Pink: missed. Orange: extra.",
             Photo(np.zeros(result.shape, np.uint8)),
             Regions(outcome, opacity=1),
         )

@@ -97,7 +97,10 @@ class _ColorExplorer(ThresholdedExplorer):
         on_photo = [Dots.through([pixel], YELLOW, ringed=True)]
         if np.isnan(r):
             return on_photo, [], f"\nPixel {self.picked} is black: no chromaticity, so it scores 0."
-        values = " and ".join(f"{score[pixel]:.2g}" for score in scores.values())
+        values = " and ".join(
+            f"{score[pixel]:.2g}" + (f" ({title})" if len(scores) > 1 else "")
+            for title, score in scores.items()
+        )
         sentence = f"\nPixel {self.picked} lands at r = {r:.3f}, g = {g:.3f} and scores {values}."
         return on_photo, [Dots(r, g, YELLOW, ringed=True, label="pixel")], sentence
 
@@ -162,7 +165,7 @@ class BackProjectionExplorer(_ColorExplorer):
 class ColorComparisonExplorer(_ColorExplorer):
     """Both color models on one ROI. `result` stacks their scores, the Gaussian's first.
 
-    `mask` and the downloads follow the model named by the control `keep`.
+    `mask` and the downloads follow the model named by the setting `keep`, labeled *save*.
     """
 
     def __init__(
