@@ -46,6 +46,8 @@ def test_the_replay_scrubs_and_plays(notebook):
     explorer.root.locator(".segtools-player input").press("Home")
     explorer.root.get_by_text("Start:").wait_for()
     assert not np.array_equal(explorer.pixels(0), last)
+    explorer.page.keyboard.press("ArrowRight")
+    assert explorer.root.locator(".segtools-player input").input_value() == "1"
     explorer.press("Play")
     explorer.root.get_by_text("Stage 3").wait_for()
     explorer.root.get_by_role("button", name="Play", exact=True).wait_for()

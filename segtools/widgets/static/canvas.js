@@ -145,6 +145,7 @@ class App {
   }
 
   press(event) {
+    if (event.key.startsWith("Arrow")) event.stopPropagation(); // they are for the sliders here
     if (event.key === "Escape") this.toolChanged();
     else if (event.key === "Enter" && event.target === this.root) this.gestures.closePolygon();
     else if (event.key === "z" && (event.ctrlKey || event.metaKey)) this.undo();
