@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import as_image, as_number
+from segtools.progress import interruptible
 from segtools.threads import in_parallel, row_bands
 
 LUMA = np.array([2125, 7154, 721])  # in ten-thousandths
@@ -17,9 +18,14 @@ def brightness(image: ArrayLike) -> np.ndarray:
     array = as_image(image)
     if array.ndim == 2:
         return array
-    return array @ (LUMA / 10_000).astype(np.result_type(array.dtype, np.float32))
+    weights = (LUMA / 10_000).astype(np.result_type(array.dtype, np.float32))
+    luma = np.empty(array.shape[:2], weights.dtype)
+    bands = row_bands(array.shape, 1 << 16)  # so that the conversion to float stays in the cache
+    in_parallel(lambda band: np.matmul(array[band], weights, out=luma[band]), bands)
+    return luma
 
 
+@interruptible
 def hue(image: ArrayLike, *, origin: float = 0.0) -> np.ndarray:
     """HSV hue, in turns from 0 up to 1: red is 0, green 1/3 and blue 2/3.
 
@@ -44,6 +50,7 @@ def hue(image: ArrayLike, *, origin: float = 0.0) -> np.ndarray:
     return _by_bands(of_band, as_image(image))
 
 
+@interruptible
 def saturation(image: ArrayLike) -> np.ndarray:
     """HSV saturation, (max − min) / max over the channels: 0 for gray or black, 1 if pure."""
 
@@ -81,6 +88,15 @@ def diagonal_difference(image: ArrayLike) -> np.ndarray:
         return difference if difference.ndim == 2 else difference @ LUMA.astype(float) / 10_000
 
     return _by_squares(of_band, as_image(image), degree=1)
+
+
+FEATURES: dict[str, Callable[[ArrayLike], np.ndarray]] = {
+    "brightness": brightness,
+    "hue": hue,
+    "saturation": saturation,
+    "gradient_energy": gradient_energy,
+    "diagonal_difference": diagonal_difference,
+}
 
 
 def _channels(pixels: np.ndarray) -> np.ndarray:

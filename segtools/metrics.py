@@ -7,7 +7,7 @@ from segtools.inputs import as_mask
 
 
 def iou(mask: ArrayLike, truth: ArrayLike) -> float:
-    """Intersection over union, |A ∩ B| / |A ∪ B|: 1 for equal masks, 0 for disjoint ones.
+    """Intersection over union, `|A ∩ B| / |A ∪ B|`: 1 for equal masks, 0 for disjoint ones.
 
     Two empty masks are equal, and score 1.
     """
@@ -16,7 +16,7 @@ def iou(mask: ArrayLike, truth: ArrayLike) -> float:
 
 
 def dice(mask: ArrayLike, truth: ArrayLike) -> float:
-    """Dice's coefficient, 2 |A ∩ B| / (|A| + |B|). It equals 2 IoU / (1 + IoU)."""
+    """Dice's coefficient, `2 |A ∩ B| / (|A| + |B|)`. It equals 2 IoU / (1 + IoU)."""
     shared, total = _areas(mask, truth)
     return 2 * shared / total if total else 1.0
 

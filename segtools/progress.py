@@ -1,10 +1,16 @@
 """A progress bar that appears only in a notebook, and only once a call turns out to be slow."""
 
+import functools
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
+
+Arguments = ParamSpec("Arguments")
+Answer = TypeVar("Answer")
 
 PATIENCE_SECONDS = 1.0
 
@@ -42,3 +48,29 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
     finally:
         if bar is not None:
             bar.close()
+
+
+def interruptible(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+    """For a function that spends its time within library calls, and so has no steps to report.
+
+    In a notebook it runs on a thread, while the cell counts the seconds and can be interrupted.
+    An interrupted call runs to its end unseen, so it must have no side effects.
+    """
+
+    @functools.wraps(function)
+    def wait_for(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
+        if not in_notebook() or threading.current_thread() is not threading.main_thread():
+            return function(*arguments, **keywords)
+        worker, seconds = ThreadPoolExecutor(1), 0
+        future = worker.submit(function, *arguments, **keywords)
+        worker.shutdown(wait=False)
+        try:
+            while not wait([future], PATIENCE_SECONDS).done:
+                seconds += 1
+                status_line(f"{function.__name__}: working, {seconds} s")
+        finally:
+            if seconds:
+                status_line("")
+        return future.result()
+
+    return wait_for

@@ -15,14 +15,15 @@ ROOT = Path(__file__).parent.parent
 _CONFIGURATION = """
 project = html_title = "segtools"
 author = copyright = "the segtools authors"
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "numpydoc"]
 html_theme = "sphinx_book_theme"
 nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_typehints = "none"
 default_role = "code"
-napoleon_use_ivar = True
+numpydoc_show_class_members = False
+numpydoc_attributes_as_param_list = False
 """
 _CONTENTS = """
 ```{toctree}

@@ -18,6 +18,7 @@ import tifffile
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from segtools.inputs import MAX_PIXELS, as_count, as_image, check_size, over_white, value_range
+from segtools.progress import interruptible
 
 pi_heif.register_heif_opener()
 
@@ -33,6 +34,7 @@ class _Refusal(ValueError):
     """A sound file that needs the user's choice, as opposed to a damaged one."""
 
 
+@interruptible
 def load_image(
     path_or_bytes: str | PathLike[str] | bytes | bytearray | memoryview, *, plane: int | None = None
 ) -> np.ndarray:

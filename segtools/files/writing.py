@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from segtools.inputs import as_image, as_labels, as_mask
 from segtools.pictures import png_bytes, to_8_bit
+from segtools.progress import interruptible
 
 
 def save_mask(path: str | PathLike[str], mask: ArrayLike) -> None:
@@ -30,6 +31,7 @@ def mask_png(mask: ArrayLike) -> bytes:
     return png_bytes(labels.astype(np.uint8 if labels.max() <= 255 else np.uint16))
 
 
+@interruptible
 def cutout_png(image: ArrayLike, mask: ArrayLike) -> bytes:
     """The bytes that `save_cutout` writes."""
     photo = as_image(image)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage, special
 
 from segtools.inputs import as_mask, as_number, check_choice
+from segtools.progress import interruptible
 from segtools.snakes.fitted import GammaLaw, GaussianLaw, Law, PoissonLaw, StepLaw
 
 NOISES = ("gaussian", "gamma", "poisson", "variance", "shape")
@@ -47,6 +48,7 @@ def noise_laws(noise: str, distance: float) -> tuple[Law, Law]:
     )
 
 
+@interruptible
 def noisy_image(
     mask: ArrayLike,
     noise: str = "gaussian",

@@ -7,6 +7,7 @@ import numpy as np
 from skimage.draw import polygon2mask
 
 from segtools.inputs import as_count, as_number, check_choice, check_size
+from segtools.progress import interruptible
 from segtools.snakes.fitted import GaussianLaw, StepLaw
 from segtools.synthetic.noise import Seed, draw_regions
 
@@ -27,6 +28,7 @@ class PolygonScene:
         return self.labels > 0
 
 
+@interruptible
 def polygon_scene(nodes: int = 9, size: int = 128, seed: Seed = 0) -> PolygonScene:
     """One random polygon with 3 to 20 clear corners, in a square image.
 
@@ -39,6 +41,7 @@ def polygon_scene(nodes: int = 9, size: int = 128, seed: Seed = 0) -> PolygonSce
     return PolygonScene(polygon2mask(shape, outline).astype(np.uint8), (outline,))
 
 
+@interruptible
 def three_region_scene(layout: str = "junction", size: int = 128, seed: Seed = 0) -> PolygonScene:
     """Three random polygonal regions. Each outline is painted over the ones before it.
 
@@ -68,6 +71,7 @@ def three_region_scene(layout: str = "junction", size: int = 128, seed: Seed = 0
     return PolygonScene(labels, outlines)
 
 
+@interruptible
 def noisy_regions(
     labels: np.ndarray, distance: float = 0.5, *, blur: float = 0.0, seed: Seed = 0
 ) -> np.ndarray:
@@ -77,6 +81,7 @@ def noisy_regions(
     return draw_regions(labels, laws, blur=blur, seed=seed)
 
 
+@interruptible
 def five_step_image(mask: np.ndarray, seed: Seed = 0) -> np.ndarray:
     """An 8-bit image whose two regions follow step laws with five uneven steps, at B ≈ 0.3."""
     edges = np.array([0, 40, 97, 150, 203, 256]) - 0.5

@@ -3,11 +3,13 @@
 import numpy as np
 
 from segtools.inputs import as_count, check_choice, check_size
+from segtools.progress import interruptible
 
 SCENES = ("clover", "rings", "house", "shore")
 SHAPE = (83, 115)  # the size of the paper's test image
 
 
+@interruptible
 def scene(name: str = "clover", shape: tuple[int, int] = SHAPE) -> np.ndarray:
     """The Boolean mask of a test object, stretched to `shape`.
 

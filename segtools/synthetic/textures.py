@@ -5,9 +5,11 @@ from numpy.typing import ArrayLike
 from scipy import fft, ndimage
 
 from segtools.inputs import as_count, as_mask, as_number
+from segtools.progress import interruptible
 from segtools.synthetic.noise import Seed
 
 
+@interruptible
 def laser_speckle(
     moving: ArrayLike, *, grain: float = 2.5, patterns: int = 4, seed: Seed = 0
 ) -> np.ndarray:
@@ -29,6 +31,7 @@ def laser_speckle(
     return np.where(mask, sum(pattern() for _ in range(count)) / count, pattern())
 
 
+@interruptible
 def shaded_texture(rough: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
     """A simulated 8-bit surface, lit from the right, whose grain is stronger where `rough`."""
     mask = as_mask(rough, None)
@@ -37,6 +40,7 @@ def shaded_texture(rough: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
     return np.rint(light + grain).clip(0, 255).astype(np.uint8)
 
 
+@interruptible
 def brushed_metal(upright: ArrayLike, *, seed: Seed = 0) -> np.ndarray:
     """Simulated streaks, which run down where `upright` and across elsewhere. Histograms match."""
     mask = as_mask(upright, None)

@@ -128,7 +128,7 @@ def black_and_white(labels: ArrayLike) -> np.ndarray:
 
 
 def white_count_error(picture: ArrayLike, reference: ArrayLike) -> float:
-    """|white pixels in one − white pixels in the other| / all pixels, for black-and-white images.
+    """By how many white pixels two black-and-white images differ, as a share of all pixels.
 
     Coursework often calls this "accuracy". It is an error rate, and it compares counts only:
     shuffling the pixels leaves it unchanged. `iou` and `dice` compare positions too.

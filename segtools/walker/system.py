@@ -18,6 +18,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 
 from segtools.inputs import as_seeds
+from segtools.progress import interruptible
 from segtools.walker.seeds import number_labels
 
 Graph: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
@@ -54,6 +55,7 @@ class WalkerSystem:
         return f"WalkerSystem(L_u {self.L_u.shape}, B {self.B.shape}, M {self.M.shape})"
 
 
+@interruptible
 def grid_graph(down: ArrayLike, across: ArrayLike) -> sparse.csr_array:
     """W for a pixel grid, from the result of `edge_weights`. Nodes are numbered row by row."""
     down, across = np.asarray(down, float), np.asarray(across, float)
@@ -69,6 +71,7 @@ def grid_graph(down: ArrayLike, across: ArrayLike) -> sparse.csr_array:
     return sparse.csr_array((weights, (np.r_[i, j], np.r_[j, i])), shape=(node.size, node.size))
 
 
+@interruptible
 def step_probabilities(graph: Graph) -> sparse.csr_array:
     """The chance of a step from i to j, w_ij / Σ_k w_ik. Unlike W, it is not symmetric."""
     weights = _as_graph(graph)
@@ -76,11 +79,13 @@ def step_probabilities(graph: Graph) -> sparse.csr_array:
     return weights
 
 
+@interruptible
 def laplacian(graph: Graph) -> sparse.csr_array:
     """L = D − W, where the diagonal matrix D holds each node's total weight."""
     return _laplacian(_as_graph(graph))
 
 
+@interruptible
 def walker_system(graph: Graph, seeds: ArrayLike) -> WalkerSystem:
     """Split a graph's Laplacian into the blocks of L_u X = −Bᵀ M.
 
@@ -114,6 +119,7 @@ def walker_system(graph: Graph, seeds: ArrayLike) -> WalkerSystem:
     )
 
 
+@interruptible
 def solve_system(system: WalkerSystem) -> np.ndarray:
     """X, with a row per unmarked node: the chance that a walker from it meets each label first."""
     if len(system.unmarked) > MAX_UNMARKED:
@@ -143,6 +149,7 @@ def solve_system(system: WalkerSystem) -> np.ndarray:
     return np.clip(chances, 0, 1)
 
 
+@interruptible
 def graph_probabilities(graph: Graph, seeds: ArrayLike) -> np.ndarray:
     """All stages at once: for each label in ascending order, an array shaped like `seeds`."""
     system = walker_system(graph, seeds)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segtools.features import brightness, diagonal_difference, gradient_energy, hue, saturation
+from segtools.features import FEATURES
 from segtools.plots.layers import Photo, Selection
 from segtools.plots.panels import Picture
 from segtools.snakes.history import SnakeResult
@@ -12,11 +12,6 @@ from segtools.snakes.snake import statistical_snake
 from segtools.widgets.controls import choice
 from segtools.widgets.explorer import Explorer, ImageSource, Shapes
 from segtools.widgets.wire import Frame
-
-FEATURES = {
-    feature.__name__: feature
-    for feature in (brightness, hue, saturation, gradient_energy, diagonal_difference)
-}
 
 
 class FeatureExplorer(Explorer):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from segtools import Rectangle, anmp, hue, noisy_image, sample, scene, statistical_snake
+from segtools.features import FEATURES
 from segtools.synthetic.noise import NOISES
 from segtools.widgets import FeatureExplorer, NoiseExplorer, SnakeExplorer
-from segtools.widgets.features import FEATURES
 
 BOX = Rectangle(14, 20, 60, 75)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import as_count, as_gray
-from segtools.progress import progress
+from segtools.progress import interruptible, progress
 from segtools.snakes.laws import prepare
 from segtools.snakes.polygons.descent import edit_until_settled, frame_of, totals_of
 from segtools.snakes.polygons.description import describe
@@ -41,6 +41,7 @@ def edge_sums(image: ArrayLike, nodes: ArrayLike) -> np.ndarray:
     return shares
 
 
+@interruptible
 def describe_polygon(
     image: ArrayLike,
     nodes: ArrayLike,
