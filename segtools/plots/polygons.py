@@ -23,7 +23,7 @@ def polygon_layers(state: PolygonState, color: str = YELLOW, tint: bool = False)
     elif len(state.nodes) <= MOST_DOTS:
         layers.append(Dots.through(state.nodes, color, size=3.5))
     if tint:
-        layers.append(Regions(np.searchsorted(np.sort(state.names), state.labels), opacity=0.35))
+        layers.append(Regions(state.labels - state.names.min(), opacity=0.35))
     return layers
 
 

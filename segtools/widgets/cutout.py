@@ -80,7 +80,7 @@ class CutOutExplorer(_StrokeExplorer):
 class GuidedWalkerExplorer(_StrokeExplorer):
     """Slide from a walker that ignores the color model to one that heeds nothing else."""
 
-    working_pixels = 60_000
+    working_pixels = 250_000
     solves_at_full_size = False
 
     def __init__(

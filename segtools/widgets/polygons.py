@@ -1,5 +1,7 @@
 """Explorers for polygon snakes: a contest over nodes, and the snake on any photo."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from segtools.features import brightness
@@ -8,7 +10,9 @@ from segtools.plots.panels import Chart, Picture
 from segtools.plots.polygons import polygon_layers
 from segtools.shapes import Polygon
 from segtools.snakes.laws import LAWS
+from segtools.snakes.levels import rank_levels
 from segtools.snakes.polygons.experiments import describe_polygon
+from segtools.snakes.polygons.graph import LEFT
 from segtools.snakes.polygons.result import PolygonResult, PolygonState
 from segtools.snakes.polygons.snake import polygon_snake
 from segtools.widgets.controls import choice
@@ -20,7 +24,28 @@ MOST_FRAMES = 60
 TIE = 1.0  # nats
 
 
-class NodeExplorer(Explorer):
+class _ContourExplorer(Explorer):
+    """Solves a large photo at the working size, and enlarges the polygons that it showed."""
+
+    solves_at_full_size = False
+
+    @property
+    def contour(self) -> PolygonState:
+        """The polygons of `result`, with their nodes in the full-size image's pixels."""
+        state, shape = self.result.history[-1], self.image.shape[:2]
+        graph = state.graph.copy()
+        if self.subject.is_reduced:
+            ends = graph[:, :LEFT] + 0.5
+            graph[:, :LEFT] = ends * np.tile(shape, 2) / np.tile(state.shape, 2) - 0.5
+        return replace(state, graph=graph, shape=shape)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The segmentation. Its sides are straight at any size."""
+        return self.contour.labels
+
+
+class NodeExplorer(_ContourExplorer):
     """Drag, add and delete a polygon's nodes, and try to describe the image more briefly than
     the snake does.
 
@@ -30,7 +55,6 @@ class NodeExplorer(Explorer):
     tools = ("nodes", "polygon")
     label_names = ("polygon",)
     working_pixels = 256 * 256
-    solves_at_full_size = False
 
     def __init__(self, image: ImageSource, shapes: Shapes = ()) -> None:
         self._descent: PolygonResult | None = None
@@ -89,10 +113,10 @@ class NodeExplorer(Explorer):
         ]
 
     def call(self) -> str:
-        shrunk = "  # on a smaller copy of the image" if self.subject.is_reduced else ""
+        shrunk = "  # on a smaller copy" if self.subject.is_reduced else ""
         if self._descent is None:
-            return f"result = describe_polygon(image, nodes){shrunk}"
-        return f"result = polygon_snake(image, nodes, search=False){shrunk}"
+            return f"describe_polygon(image, nodes){shrunk}"
+        return f"polygon_snake(image, nodes, search=False){shrunk}"
 
     def _scale(self) -> np.ndarray:
         return np.divide(self.subject.working.shape, self.image.shape)
@@ -134,11 +158,11 @@ class NodeExplorer(Explorer):
         )
 
 
-class PolygonExplorer(Explorer):
+class PolygonExplorer(_ContourExplorer):
     """Run the polygon snake on a feature of any photo, and replay its steps.
 
     With nothing drawn the start is automatic. Otherwise each color that you paint starts one
-    region, and what you leave unpainted starts one more.
+    region, and what you leave unpainted starts one more. `contour` holds the polygons at full size.
     """
 
     tools = ("lasso", "rectangle", "polygon", "brush", "eraser")
@@ -169,16 +193,16 @@ class PolygonExplorer(Explorer):
 
     def show(self, result: PolygonResult) -> list[Frame]:
         start = self.drawing_panel("Draw a start, or leave it automatic")
-        feature = Photo(result.image)
+        levels = rank_levels(result.image)  # by value, a photo's hue can be nearly all black
+        feature = Photo((255 * levels.ranks()).astype(np.uint8)[levels.index], result.image)
+        title = f"{self.settings['feature'].replace('_', ' ').capitalize()}, by rank"
         note = " Your colors set the number of regions." if self.working_drawing.any() else ""
         return [
             Frame(
                 [
                     start,
                     Picture(
-                        self.settings["feature"].replace("_", " ").capitalize(),
-                        feature,
-                        *polygon_layers(state, tint=state is result.history[-1]),
+                        title, feature, *polygon_layers(state, tint=state is result.history[-1])
                     ),
                 ],
                 f"{state.action.capitalize()}: {len(state.laws)} of {len(state.names)} regions, "
@@ -192,8 +216,9 @@ class PolygonExplorer(Explorer):
         feature, law = self.settings["feature"], self.settings["law"]
         start, regions = "", self.settings["regions"]
         if self.working_drawing.any():
-            start, regions = ", seeds + 1", len(np.unique(self.working_drawing))
-        return f"result = polygon_snake({feature}(image){start}, regions={regions}, law={law!r})"
+            start, regions = ", seeds + 1", max(len(np.unique(self.working_drawing)), 2)
+        size = "  # on a smaller copy" if self.subject.is_reduced else ""
+        return f"polygon_snake({feature}(image){start}, regions={regions}, law={law!r}){size}"
 
 
 def _sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:

@@ -15,12 +15,12 @@ from segtools.walker.seeds import HIGH, LOW, threshold_seeds
 from segtools.walker.segment import WalkerResult, black_and_white, random_walker
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import set_range, slider, stepped_slider
-from segtools.widgets.explorer import Explorer, ImageSource, Shapes
-from segtools.widgets.walker import BETAS
+from segtools.widgets.explorer import ImageSource, Shapes
+from segtools.widgets.walker import BETAS, ChanceExplorer
 from segtools.widgets.wire import Frame
 
 
-class TwoThresholdExplorer(Explorer):
+class TwoThresholdExplorer(ChanceExplorer):
     """Seed the surely dark and the surely bright pixels, and let the walker decide the rest.
 
     `low` and `high` are in the image's own units, and swap roles if they cross. Strokes overrule
@@ -112,4 +112,5 @@ class TwoThresholdExplorer(Explorer):
     def call(self) -> str:
         low, high = self.thresholds
         seeds = "seeds" if self.shapes else f"threshold_seeds(image, {low:.17g}, {high:.17g})"
-        return f"random_walker(image, {seeds}, beta={self.settings['beta']:g})"
+        size = "  # on a smaller copy" if self.subject.is_reduced else ""
+        return f"random_walker(image, {seeds}, beta={self.settings['beta']:g}){size}"

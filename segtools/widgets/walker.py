@@ -18,7 +18,23 @@ from segtools.widgets.wire import Frame
 BETAS = (0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
 
 
-class WalkerExplorer(Explorer):
+class ChanceExplorer(Explorer):
+    """Solves a large photo at the working size, and enlarges the `WalkerResult` that it showed."""
+
+    solves_at_full_size = False
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The segmentation. Enlarging the probabilities keeps a large photo's outlines smooth."""
+        result, size = self.result, self.image.shape[1::-1]
+        planes = [
+            np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR))
+            for plane in result.probabilities
+        ]
+        return most_probable(np.array(planes), result.label_values)
+
+
+class WalkerExplorer(ChanceExplorer):
     """Paint up to four labels, and see the result and its uncertainty.
 
     With the Pick tool, a click releases walkers from that pixel. They are in `walks` until the
@@ -28,7 +44,6 @@ class WalkerExplorer(Explorer):
     tools = ("brush", "eraser", "lasso", "pick")
     label_names = ("label 1", "label 2", "label 3", "label 4")
     display_controls = ("view",)
-    solves_at_full_size = False
     WALKERS, FRAMES = 20, 40
 
     def __init__(
@@ -46,16 +61,6 @@ class WalkerExplorer(Explorer):
             "view": choice("show", ["uncertainty", *self.label_names]),
         }
         super().__init__(image, shapes, truth=truth, controls=controls)
-
-    @property
-    def labels(self) -> np.ndarray:
-        """The segmentation. Enlarging the probabilities keeps a large photo's outlines smooth."""
-        result, size = self.result, self.image.shape[1::-1]
-        planes = [
-            np.asarray(Image.fromarray(plane).resize(size, Image.Resampling.BILINEAR))
-            for plane in result.probabilities
-        ]
-        return most_probable(np.array(planes), result.label_values)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
         self.walks = self._picked = self._released_from = None

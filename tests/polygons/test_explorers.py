@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import segtools as st
+from segtools.resizing import resample_labels
 from segtools.widgets import NodeExplorer, PolygonExplorer
 
 SCENE = st.polygon_scene(7, seed=3)
@@ -46,3 +47,14 @@ def test_painted_colors_set_the_regions():
     explorer.shapes = [st.Rectangle(35, 35, 95, 95), st.Rectangle(58, 58, 70, 70, label=2)]
     assert np.mean(explorer.labels != truth + 1) < 0.005
     assert "regions=3" in explorer.call()
+
+
+def test_a_large_photo_keeps_the_polygons_of_its_preview():
+    photo = st.sample("coffee").repeat(3, axis=0).repeat(3, axis=1)
+    explorer = PolygonExplorer(photo, feature="hue", regions=3)
+    shown, labels = explorer.result, explorer.labels
+    assert shown.shape == explorer.subject.working.shape[:2] != labels.shape == photo.shape[:2]
+    assert np.mean(resample_labels(labels, shown.shape) == shown.labels) > 0.995
+    assert np.allclose(
+        (explorer.contour.nodes + 0.5) / labels.shape, (shown.nodes + 0.5) / shown.shape
+    )

@@ -83,3 +83,11 @@ def test_odd_images_and_one_label(explorer, shape):
     np.testing.assert_array_equal(opened.labels, np.ones(shape[:2]))
     opened.shapes = ()
     assert not opened.error
+
+
+def test_a_large_noisy_photo_keeps_the_regions_of_its_preview():
+    truth = st.scene("clover", (1300, 1800))
+    noisy = np.random.default_rng(0).normal(np.where(truth, 125, 60), 35)
+    explorer = TwoThresholdExplorer(noisy.clip(0, 255).astype(np.uint8))
+    assert explorer.result.labels.shape == explorer.subject.working.shape
+    assert st.iou(explorer.mask, truth) > 0.95
