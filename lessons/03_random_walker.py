@@ -5,7 +5,7 @@
 #
 # So far each pixel was judged alone. Now it asks its neighbors: mark a few pixels, and the labels
 # spread until they meet an edge. After this lesson you can **simulate** a random walk, **build** the
-# linear system that predicts it, **choose** seeds and β, and **explain** where the method fails.
+# linear system that predicts it, **choose** good seeds, and **explain** where the method fails.
 
 # %%
 import numpy as np
@@ -56,6 +56,8 @@ from segtools.widgets import TinyWalkExplorer, TwoThresholdExplorer, WalkerExplo
 # ## Four strokes
 #
 # The painted pixels are **seeds**: their labels are given. Every other pixel gets its label from them.
+# The method finds a chance for each label, and the **uncertainty** is 0 where one label is sure to win
+# and 1 where the best two tie. We come to the slider, β, soon.
 #
 # **Predict:** no stroke touches the metal ring of the collar. Will the method be sure about it?
 #
@@ -68,7 +70,7 @@ from segtools.widgets import TinyWalkExplorer, TwoThresholdExplorer, WalkerExplo
 
 # %%
 photo = sample("astronaut")
-strokes = [
+strokes = [  # each has its (row, column) points, a radius and a label
     Stroke([(270, 10), (30, 60), (8, 200), (20, 330), (220, 340), (230, 480), (40, 480)], 4, 1),
     Stroke([(490, 70), (330, 40), (260, 110), (320, 190), (270, 310), (400, 270)], 4, 2),
     Stroke([(40, 200), (60, 260), (120, 230), (185, 225)], 4, 3),
@@ -85,26 +87,29 @@ WalkerExplorer(photo, strokes)
 #
 # Below, the two blue pixels are seeds of label 1, and the orange one is a seed of label 2. Click a
 # pixel, then press **Play** to watch four walkers leave it. The middle panel releases walkers from
-# every pixel, and counts the share that end at label 2.
+# every pixel, and counts the share that end at label 2. The right panel is the exact chance.
 #
 # **Predict:** with 100 times as many walkers, how much closer do the counts come to the right panel?
 #
 # <details><summary>Answer</summary>
 #
 # About 10 times. As in an opinion poll, the error falls with the square root of the number asked.
+# Any one try is luck, so press **Walk again** a few times.
 #
 # </details>
 
 # %%
 tiny = np.array([[40, 50, 150, 170], [50, 90, 120, 180], [40, 60, 160, 170]], np.uint8)
+# Rectangles of one pixel each: top, left, bottom, right and label.
 marks = [Rectangle(0, 0, 0, 0, 1), Rectangle(2, 0, 2, 0, 1), Rectangle(1, 3, 1, 3, 2)]
 TinyWalkExplorer(tiny, marks)
 
 # %% [markdown]
 # ### The graph
 #
-# Think of pixels as **nodes**, joined to their neighbors by **edges**. If two neighbors differ by $d$
-# in value or color, their edge has the **weight**
+# Think of pixels as **nodes**, joined to their neighbors by **edges**. (These are the graph's links,
+# not the outlines that we also call edges.) If two neighbors differ by $d$ in value or color, their
+# link has the **weight**
 #
 # $$w = \exp\left(-\beta\,\frac{d^2}{\text{mean}(d^2)}\right) + 10^{-10}$$
 #
@@ -136,12 +141,12 @@ show(
 )
 
 # %% [markdown]
-# Number the nodes row by row, and put the weights in a matrix $W$. It is symmetric, $w_{ij} = w_{ji}$.
-# The steps are not: a walker goes from $i$ to $j$ with probability $w_{ij} / \sum_k w_{ik}$, and that
-# depends on the other choices at $i$.
+# Number the nodes row by row, and put the weights in a matrix $W$, with 0 for nodes that are not
+# neighbors. It is symmetric, $w_{ij} = w_{ji}$. The steps are not: a walker goes from $i$ to $j$ with
+# probability $w_{ij} / \sum_k w_{ik}$, and that depends on the other choices at $i$.
 
 # %% tags=["nbval-check-output"]
-W = grid_graph(down, across).toarray()
+W = grid_graph(down, across).toarray()  # from a sparse matrix, which stores no zeros
 steps = step_probabilities(W).toarray()
 print(f"weight 1–5: {W[1, 5]:.2f}   step 1 → 5: {steps[1, 5]:.2f}   step 5 → 1: {steps[5, 1]:.2f}")
 
@@ -149,7 +154,7 @@ print(f"weight 1–5: {W[1, 5]:.2f}   step 1 → 5: {steps[1, 5]:.2f}   step 5 �
 # ### The answer without walking
 #
 # Let $x_i$ be the chance that a walker from node $i$ meets label 2 first. It is 1 on that label's
-# seeds, and 0 on the others. Anywhere else the walker takes one step and starts afresh, so $x_i$ is
+# seeds, and 0 on other seeds. Anywhere else the walker takes one step and starts afresh, so $x_i$ is
 # the weighted mean of its neighbors:
 #
 # $$x_i = \frac{\sum_j w_{ij}\,x_j}{\sum_j w_{ij}} \qquad\text{or}\qquad \Big(\sum_j w_{ij}\Big)\,x_i - \sum_j w_{ij}\,x_j = 0$$
@@ -166,6 +171,8 @@ print(f"weight 1–5: {W[1, 5]:.2f}   step 1 → 5: {steps[1, 5]:.2f}   step 5 �
 # | $B$ | marked nodes | unmarked nodes | another block of $L$ |
 # | $M$ | marked nodes | labels | 1 where the seed has that label |
 # | $X$ | unmarked nodes | labels | the chances that we want |
+#
+# $B^\top$ is $B$ with rows and columns swapped, `B.T` in NumPy, and `@` multiplies matrices.
 
 # %% tags=["nbval-check-output"]
 L = np.diag(W.sum(axis=1)) - W
@@ -265,7 +272,7 @@ show(
 #
 # <details><summary>Answer</summary>
 #
-# Tens of thousands. A random walk needs about $n^2$ steps to get $n$ pixels away, and edges slow it
+# Tens of thousands, or more. A random walk needs about $n^2$ steps to get $n$ pixels away, and edges slow it
 # further. Inside a sharp outline, such as the badge's, it can take far longer still. The explorer
 # stops its walkers after a million steps, and says so. The linear system has no such trouble.
 #
@@ -280,13 +287,13 @@ explorer
 painted = rasterize(strokes, photo.shape)
 from_collar = release_walkers(photo, painted, (210, 150), walkers=20, rng=0)
 from_badge = release_walkers(photo, painted, (378, 170), walkers=20, rng=0)
-distance, typical = distance_transform_edt(painted == 0)[210, 150], np.median(from_collar.steps)
-print(
-    f"From the collar, a seed is {distance:.0f} pixels away, and a typical walk takes {typical:,.0f} steps."
-)
-print("From the badge:", from_badge)
+distance = distance_transform_edt(painted == 0)[210, 150]  # to the nearest seed
+typical = np.median(from_collar.steps)
+print(f"From the collar, a seed is {distance:.0f} pixels away.")
+print(f"A typical walk takes {typical:,.0f} steps.")
+print(f"From the badge, {from_badge.unfinished} of 20 walkers were stopped on the way.")
 
-assert typical > distance**2 and from_badge.unfinished > 0
+assert round(distance, -1) == 60 and typical > 10_000 and from_badge.unfinished > 0
 assert random_walker(photo, painted).uncertainty[210, 150] > 0.5  # the collar is in doubt
 
 # %% [markdown]
@@ -295,7 +302,8 @@ assert random_walker(photo, painted).uncertainty[210, 150] > 0.5  # the collar i
 # scikit-image has a random walker too, and its mode `"bf"` solves the same system directly. It divides
 # $d^2$ by ten standard deviations of the image, so we convert β to give it the same weights.
 #
-# A score often asked for in coursework, under the name "accuracy", is
+# How alike are two black-and-white results? Coursework often asks for this **count score**, under the
+# name "accuracy":
 #
 # $$\frac{|\,\text{white pixels in theirs} - \text{white pixels in ours}\,|}{\text{all pixels}}$$
 #
@@ -409,7 +417,7 @@ show(
 
 # %% [markdown]
 # **Too few seeds.** The walker knows edges, but has no idea of what an object looks like. A seed in one
-# coin says nothing about the others. Lesson 8 adds that knowledge, with a color model.
+# coin says nothing about the others, so each needs its own.
 
 # %%
 coins = sample("coins")
@@ -487,8 +495,9 @@ check.two_thresholds(my_thresholds)
 # %% [markdown]
 # ### 4. Your own random walker (hard)
 #
-# `weights` is a square NumPy array, and `seeds` holds 0, 1 or 2 for each node. Return the chance of
-# label 2 for each unmarked node, in their order. Use NumPy alone, and try it without scrolling up.
+# `weights` is a square NumPy array, and `seeds` holds each node's label: 1, 2, or 0 if unmarked.
+# Return the chance of label 2 for each unmarked node, in their order. Use NumPy alone, and try it
+# without scrolling up.
 
 
 # %%
@@ -508,7 +517,8 @@ check.chance_of_two(chance_of_two)
 # ## Your own image
 #
 # Press **Upload**. Paint label 1 on the background and label 2 on an object, then add strokes wherever
-# the result is wrong or uncertain. **Save cut-out** keeps everything but label 1.
+# the result is wrong or uncertain. Raise β if a label leaks across an outline, and lower it if the
+# boundary snags on texture. **Save cut-out** keeps everything but label 1.
 
 # %%
 mine = WalkerExplorer(
@@ -524,7 +534,7 @@ mine
 
 # %% [markdown]
 # The next cell can use your work: `mine.image`, `mine.seeds`, `mine.labels`, and the chances in
-# `mine.result.probabilities`.
+# `mine.result.probabilities`. For a large photo, the chances are those of a smaller copy.
 #
 # ## Key points
 #

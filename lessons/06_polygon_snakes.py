@@ -3,10 +3,10 @@
 #
 # **90 minutes.** You need lesson 5: description length, and step laws.
 #
-# A free contour pays for every pixel of its length. A polygon pays only for its corners, so the
-# shortest description also tells us how many corners there are. After this lesson you can **sum** a
-# polygon's pixels along its edges, **price** a node, **segment** an image into three regions, and
-# **choose** between a polygon and a free contour.
+# Lesson 5's free contour pays for every pixel of its length. A polygon pays only for its corners, or
+# *nodes*, so the shortest description also tells us how many there are. After this lesson you can
+# **sum** a polygon's pixels along its edges, **price** a node, **segment** an image into three
+# regions, and **choose** between a polygon and a free contour.
 
 # %%
 import numpy as np
@@ -67,32 +67,37 @@ from segtools.widgets import NodeExplorer, PolygonExplorer
 
 # %%
 truth = polygon_scene(7, seed=3)
-image = noisy_image(truth.mask, "gaussian", 0.3)
+image = noisy_image(truth.mask, "gaussian", distance=0.3)  # B, as in lesson 4
 box = [(35, 35), (35, 95), (95, 95), (95, 35)]
 contest = NodeExplorer(image, Polygon(box))
 contest
 
 # %% [markdown]
 # When you have done your best, press **Run from here** and play the replay: the snake starts from
-# your polygon. Within 100 nats is good work by hand. To win, **Take the snake's nodes** and hunt for
+# your polygon. Within 200 nats is good work by hand. To win, **Take the snake's nodes** and hunt for
 # a better spot. Its search is local, so there may be one.
 #
 # ## What a polygon costs
 #
-# The description has the same three parts as in lesson 5, $\Delta = \Delta_S + \Delta_P + \Delta_C$.
-# Only the contour's part is new. To send a polygon, we send where the pen starts, how many sides
-# follow, and then each side's step across and down:
+# The description has the same three parts as in lesson 5, for the pixels, laws and contour:
+# $\Delta = \Delta_S + \Delta_P + \Delta_C$. Only the last is new. To send a polygon, we send where the
+# pen starts, how many sides follow, and then how far each side goes across and down:
 #
 # $$\Delta_C = \underbrace{n \log N}_{\text{starts}} + \underbrace{(n + 1) \log p}_{\text{counts}}
-# + \underbrace{p\,[\,2 \log 2e + \log(m_x m_y)\,]}_{\text{steps}}$$
+# + \underbrace{p\,[\,\log(2e\,m_x) + \log(2e\,m_y)\,]}_{\text{sides}}$$
 #
-# The image has $N$ pixels, and the contour has $p$ sides, whose mean width and height are $m_x$ and
-# $m_y$. We read the paper's $n$ as the number of pen strokes, which is 1 for one closed polygon. The
-# box has four sides, two of them 60 wide and two 60 high, so $m_x = m_y = 30$:
+# - The pen is put down $n$ times, once for one closed polygon. Naming one of the image's $N$ pixels
+#   takes $\log N$ nats.
+# - There are $p$ sides. Sending $n$, and the number of sides after each start, takes $\log p$ apiece.
+# - The sides' mean width and height are $m_x$ and $m_y$. A whole number of typical size $m$, with its
+#   sign, takes about $\log(2e\,m)$ nats, where $e = 2.718\ldots$
+#
+# Two sides of the box are 60 wide and 0 high, and two are the reverse, so $m_x = m_y = 30$.
+# `describe_polygon` gives the three parts for any polygon:
 
 # %% tags=["nbval-check-output"]
 N, p, m_x, m_y = 128 * 128, 4, 30, 30
-by_hand = np.log(N) + 2 * np.log(p) + p * (2 * np.log(2 * np.e) + np.log(m_x * m_y))
+by_hand = np.log(N) + 2 * np.log(p) + p * (np.log(2 * np.e * m_x) + np.log(2 * np.e * m_y))
 assert np.isclose(by_hand, describe_polygon(image, box).contour_length)
 
 fifth_node = describe_polygon(image, [*box, (65, 35)]).contour_length - by_hand
@@ -109,8 +114,8 @@ print(f"The box as a free contour: {np.log(8) * 240:.0f} nats")
 
 # %%
 tiny = np.random.default_rng(1).integers(1, 10, (5, 7))
-triangle = np.array([(0.4, 2.6), (3.7, 5.8), (4.3, 0.3)])
-inside = polygon2mask(tiny.shape, triangle)
+triangle = np.array([(0.5, 3.0), (3.7, 6.2), (3.3, 0.2)])  # (row, column)
+inside = polygon2mask(tiny.shape, triangle)  # the pixels whose centers are inside
 outline = Line.through([*triangle, triangle[0]], ORANGE)
 
 
@@ -134,17 +139,18 @@ show(
 
 # %% [markdown]
 # So each side has its own share of the sum. A side where rows leave the polygon adds the totals
-# along it, and a side where rows enter subtracts them. Going round the polygon, sides of the one
-# kind run down and the others run up. We start each row of the table with a 0, so that `table[row, c]`
-# is the sum of the first `c` pixels.
+# along it, and a side where rows enter subtracts them. Going clockwise, the first kind run down and
+# the second kind up. A side that crosses no row's center adds nothing. We start each row of the table
+# with a 0, so that `table[row, c]` is the sum of the first `c` pixels.
 
 
 # %% tags=["nbval-check-output"]
 def side_share(table, start, end):
-    (top, left), (bottom, right) = sorted([tuple(start), tuple(end)])
-    rows = np.arange(np.ceil(top), np.ceil(bottom)).astype(int)
-    columns = np.ceil(np.interp(rows, [top, bottom], [left, right])).astype(int)
-    return table[rows, columns].sum() * (1 if end[0] > start[0] else -1)
+    top, bottom = sorted([tuple(start), tuple(end)])
+    rows = np.arange(np.ceil(top[0]), np.ceil(bottom[0])).astype(int)  # the rows that it crosses
+    columns = np.interp(rows, [top[0], bottom[0]], [top[1], bottom[1]])  # and where
+    sign = 1 if end[0] > start[0] else -1
+    return sign * table[rows, np.ceil(columns).astype(int)].sum()
 
 
 table = np.pad(running, [(0, 0), (1, 0)])
@@ -156,8 +162,9 @@ assert sum(shares) == tiny[inside].sum()
 assert np.array_equal(shares, edge_sums(tiny, triangle))
 
 # %% [markdown]
-# It works for any polygon, and for anything that adds up. Summing "is this pixel brighter than 120?"
-# counts the pixels in one step of a law. Best of all, **moving a node changes only its two sides**:
+# `edge_sums` does this for any polygon, and for anything that adds up. Summing "is this pixel brighter
+# than 120?" counts the pixels in one step of a law. Best of all, **moving a node changes only its two
+# sides**:
 
 # %% tags=["nbval-check-output"]
 corners, bright = truth.outlines[0], image > 120
@@ -176,7 +183,7 @@ assert changed.tolist() == [1, 2]
 #
 # The snake **moves** nodes, **adds** one where a side should bend, and **deletes** one whose neighbors
 # can do its job. It keeps a change only if the description gets shorter, and never lets two sides
-# cross. Here we overrule it, and force fewer or more nodes than it chose.
+# cross. Here `vary_node_count` overrules it, and forces fewer or more nodes than it chose.
 #
 # **Predict:** with more nodes, the pixels' term keeps falling. Will $\Delta$ rise as steeply with one
 # node too many as with one too few?
@@ -200,6 +207,7 @@ show(
     Picture("7 nodes", Photo(image), *polygon_layers(states[7])),
     Picture("15 nodes", Photo(image), *polygon_layers(states[15])),
     length_by_nodes("Description length", list(states.values()), top=1.5 * excess[6]),
+    columns=2,
     caption=f"The true 7 nodes give the shortest description. One fewer costs {excess[6]:.0f} nats, "
     f"and one more costs {excess[8]:.0f}.",
     alt="Three polygons on one noisy image, and a curve that drops steeply to 7 nodes, then climbs.",
@@ -208,9 +216,9 @@ show(
 # %% [markdown]
 # ## The paper's experiment
 #
-# Martin and colleagues hid a polygon of 16 nodes in a 128 × 128 image whose two laws have 5 steps, and
-# recovered both numbers. We repeat that with a simulated shape and laws of our own. The snake is
-# told neither number.
+# The authors of lesson 5's paper hid a polygon of 16 nodes in a 128 × 128 image whose two laws have 5
+# steps, and recovered both numbers. We repeat that with a simulated shape and laws of our own. The
+# snake is told neither number.
 
 # %%
 star = polygon_scene(16, seed=2)
@@ -227,7 +235,7 @@ show(
     Picture("Simulated image", Photo(found.image)),
     Picture(f"{len(found.nodes)} nodes", Photo(found.image), *polygon_layers(found)),
     Chart(f"{found.laws[1].steps} steps", "gray level", "probability", *curves, ylim=(0, 0.012)),
-    caption=f"Both numbers are right in {right} of {len(draws)} draws of the noise, as in the paper.",
+    caption=f"Both numbers are right in {right} of {len(draws)} draws of the noise.",
     alt="Noise in which a star is barely visible, the star's outline, and two stepped curves.",
 )
 
@@ -260,8 +268,10 @@ for name, mask in {"polygon": polygon_scene(9, seed=1).mask, "curves": scene("cl
 assert errors["polygon"][0] < errors["polygon"][1] / 2 and errors["curves"][0] > errors["curves"][1]
 show(
     *panels,
-    caption="Misclassified pixels, as a share of the simulated object, over four draws at $B = 0.3$. "
-    "The polygon has under half the error on straight sides, and loses on curves.",
+    columns=2,
+    caption="The titles give lesson 5's ANMP: misclassified pixels as a share of the simulated "
+    "object, over four draws at $B = 0.3$. The polygon has under half the error on straight sides, "
+    "and loses on curves.",
     alt="A polygonal object and a clover with a hole, each outlined by a polygon and a free contour.",
 )
 
@@ -278,6 +288,7 @@ panels = []
 for layout in ["junction", "nested", "border"]:
     true_labels = three_region_scene(layout, seed=4).labels
     three = polygon_snake(noisy_regions(true_labels, 0.5), regions=3)
+    # The regions come in any order, so match each with the true one that it overlaps most.
     agreeing = sum(np.bincount(true_labels[three.labels == k]).max() for k in three.laws)
     assert agreeing > 0.99 * true_labels.size
     title = f"{layout.capitalize()}: {len(three.nodes)} nodes"
@@ -290,9 +301,10 @@ show(
 )
 
 # %% [markdown]
-# The last of these is described by a few numbers. Nodes are (row, column), and each segment joins two
-# nodes. `three.to_geojson("regions.json")` would save the polygons for other programs, with
-# $x$ = column and $y$ = row.
+# The last of these is described by a few numbers. Nodes are (row, column), and each *segment* is a
+# side. Pixel centers have whole coordinates, so the border lies at −0.5 and 127.5.
+# `three.to_geojson("regions.json")` would save the polygons for other programs, with $x$ = column and
+# $y$ = row.
 
 # %%
 for (a, b), (left, right) in zip(three.nodes[three.segments], three.segment_labels, strict=True):
@@ -301,9 +313,9 @@ for (a, b), (left, right) in zip(three.nodes[three.segments], three.segment_labe
 # %% [markdown]
 # ## Real photographs
 #
-# A snake needs one value per pixel, so we choose a **feature** in which the regions differ. Hue and
-# saturation ignore most shading. The diagonal difference, a pixel minus its lower right neighbor,
-# shows texture. Lesson 7 says more about all three.
+# A snake needs one value per pixel, so we choose a **feature** in which the regions differ. Hue
+# (which color) and saturation (how vivid) ignore most shading. The diagonal difference, a pixel minus
+# its lower right neighbor, shows texture. Lesson 7 says more about all three.
 
 # %%
 coffee, tissue, coins = sample("coffee"), sample("immunohistochemistry"), sample("coins")
@@ -319,7 +331,7 @@ show(
     Picture("Saturation", Photo(tissue), *polygon_layers(by_saturation)),
     Picture("Diagonal difference", Photo(coins), *polygon_layers(by_texture)),
     caption="Two regions: the red china, the stained tissue, and the rough coins on their smooth but "
-    "unevenly lit cloth.",
+    "unevenly lit cloth. Highlights, shadows and scraps of cloth end up on the wrong side.",
     alt="Polygons round a red saucer, round brown tissue, and round rows of coins.",
 )
 
@@ -350,12 +362,12 @@ show(
 # ## Where it fails
 #
 # **A gradient has no true boundary.** Each region has one law throughout. On a smooth ramp of
-# brightness any cut shortens the description, so the snake makes one.
+# brightness, parting dark from bright shortens the description, so the snake draws a line.
 #
 # **Too few regions.** Ask for two where there are three, and two must share a law.
 #
-# **Small things do not pay.** Even a triangle costs some 25 nats, which a small, faint object cannot
-# earn back.
+# **Small things do not pay.** Even a tiny triangle costs over 25 nats, which a small, faint object
+# cannot earn back.
 
 # %%
 ramp = np.linspace(0, 4, 128) + np.random.default_rng(0).normal(size=(128, 128))
@@ -368,6 +380,7 @@ failures = {
 }
 
 assert [len(failure.laws) for failure in failures.values()] == [2, 2, 1]
+assert describe_polygon(image, [(60, 60), (60, 64), (64, 60)]).contour_length > 25
 show(
     *(Picture(name, Photo(f.image), *polygon_layers(f)) for name, f in failures.items()),
     caption="On these simulated images, the snake invents one boundary, skips another, and finds no "
@@ -398,7 +411,7 @@ check.run_sum(run_sum)
 # ### 2. The price of a polygon (medium)
 #
 # Return $\Delta_C$ in nats for one closed polygon, given its `nodes`, an array of shape (p, 2), and
-# the image's number of `pixels`.
+# the image's number of `pixels`. `np.roll(nodes, 1, axis=0)` gives the node before each node.
 
 
 # %%
@@ -406,7 +419,7 @@ def polygon_length(nodes, pixels):
     # BEGIN SOLUTION
     p = len(nodes)
     m_y, m_x = np.abs(nodes - np.roll(nodes, 1, axis=0)).mean(axis=0)
-    return np.log(pixels) + 2 * np.log(p) + p * (2 * np.log(2 * np.e) + np.log(m_x * m_y))
+    return np.log(pixels) + 2 * np.log(p) + p * (np.log(2 * np.e * m_x) + np.log(2 * np.e * m_y))
     # END SOLUTION
 
 
@@ -414,11 +427,10 @@ def polygon_length(nodes, pixels):
 check.polygon_length(polygon_length)
 
 # %% [markdown]
-# ### 3. Within 100 nats (medium)
+# ### 3. Within 200 nats (medium)
 #
-# This simulated object is fainter. Move your polygon by hand until it is within 100 nats of the
-# snake, then answer with `trial.nodes`. Which costs more: a node that is two pixels off between two
-# long sides, or between two short ones?
+# This simulated object is fainter. Add and move nodes by hand, without taking the snake's, until you
+# are within 200 nats of it. Then answer with `trial.nodes`.
 
 # %%
 trial = NodeExplorer(check.contest_image(), Polygon([(40, 40), (50, 95), (95, 60)]))
@@ -434,9 +446,9 @@ check.close_to_the_snake(my_nodes)
 # ### 4. The smallest bend (hard)
 #
 # A side of length `base` should really bend in the middle, by some height. One more node would fix
-# that, for `cost` nats. With two Gaussian laws of equal variance at the Bhattacharyya `distance` $B$,
-# each pixel that moves to its true region saves $4B$ nats on average. Return the height at which the
-# node just pays for itself.
+# that, for `cost` nats. Sketch it: which pixels change region? As in lesson 5, each saves $4B$ nats on
+# average, where $B$ is the Bhattacharyya `distance`. Return the height at which the node just pays
+# for itself.
 
 
 # %%
@@ -454,7 +466,8 @@ check.smallest_bump(smallest_bump)
 #
 # Press **Upload**, and try a photo of something with straight edges: a book on a table, a road sign,
 # a roof. Choose the feature and the number of regions. To steer the snake, draw on an object; use a
-# second color for a second kind of object.
+# second color for a second kind of object. The line under the pictures gives the nats saved, against
+# describing the image as one region.
 #
 # **Predict:** go from three regions to four. Can the best possible description get longer?
 #
@@ -470,8 +483,8 @@ mine = PolygonExplorer(coffee, feature="hue", regions=3)
 mine
 
 # %% [markdown]
-# The next cell can use your work: `mine.labels`, and `mine.result` with its `nodes`, `laws` and
-# `to_geojson()`.
+# The next cell can use your work: `mine.labels`, and `mine.contour` with its `nodes`, `laws` and
+# `to_geojson()`. A large photo is solved on a smaller copy, and the polygons are scaled up to fit it.
 #
 # ## Key points
 #
@@ -484,7 +497,8 @@ mine
 #
 # - P. Martin, P. Réfrégier, F. Galland and F. Guérault, "Nonparametric statistical snake based on the
 #   minimum stochastic complexity", *IEEE Transactions on Image Processing*, 2006. The formula for
-#   $\Delta_C$ is theirs. The search is our own; `docs/polygon-snakes.md` says which part is which.
+#   $\Delta_C$ is theirs. The meaning of its $n$ is our reading, and the search is our own;
+#   `docs/polygon-snakes.md` says which part is which.
 # - Photos: coffee by Rachel Michetti and photographer by Lav Varshney (CC0); Eileen Collins (NASA,
 #   public domain); coins (Brooklyn Museum) and tissue (Center for Microscopy and Molecular Imaging),
 #   with no known restrictions.

@@ -36,7 +36,8 @@ from segtools.widgets import CutOutExplorer, GuidedWalkerExplorer, MethodsExplor
 # ## Three strokes
 #
 # Blue strokes mark the background, and the orange one marks the object. There is nothing to tune.
-# The IoU is against `truth`, a model-labelled outline that is good to about two pixels.
+# The IoU is against `truth`, an outline that is model-labelled (traced by an AI model) and good to
+# about two pixels.
 #
 # **Predict:** no stroke touches the spoon. If you dab its bowl once with *background*, how much drops
 # out?
@@ -61,16 +62,17 @@ explorer
 # %% [markdown]
 # The *stage* list shows the steps that lead to this result. We now build them one at a time.
 #
-# ## Each parent fails
+# ## Each method alone fails
 #
-# Give the same strokes to back-projection and to the random walker.
+# Give the same strokes to back-projection and to the random walker. A checkerboard covers what is
+# left out.
 
 # %%
 seeds = rasterize(strokes, photo.shape)
 
 
-def scored(title, mask):
-    return Picture(f"{title}: IoU {iou(mask, truth):.2f}", Photo(photo), Selection(mask))
+def scored(title, mask, *layers):
+    return Picture(f"{title}: IoU {iou(mask, truth):.2f}", Photo(photo), Selection(mask), *layers)
 
 
 by_color = back_project(photo, seeds == 2) > 0.05
@@ -81,7 +83,7 @@ show(
     Picture("Strokes", Photo(photo), Regions(seeds, opacity=1)),
     scored("Back-projection", by_color),
     scored("Random walker", by_place),
-    caption="Color alone takes scraps of table and leaves holes. The walker's region is in one "
+    caption="Color alone takes much of the table and leaves holes. The walker's region is in one "
     "piece, but far from the strokes its outline is in the wrong place.",
     alt="A cup and saucer on wood. One selection is speckled; the other is solid but misshapen.",
 )
@@ -89,18 +91,23 @@ show(
 # %% [markdown]
 # ## Step 1: colors that suit the photo
 #
-# Both parents compare colors, so first choose a good ruler. Most differences between neighboring
+# Both methods compare colors, so first choose a good ruler. Most differences between neighboring
 # pixels come from shading and grain, which change R, G and B *together*. A difference in hue is
 # rarer, and more often means a new object.
 #
 # So measure how neighbors differ in this photo, and rescale color space until they differ about
 # equally in every direction. This is called **whitening**. Lesson 1 threw brightness away; here it
 # is only turned down. Taking square roots first gives dark colors more room.
+#
+# In the code, `steps.T @ steps / len(steps)` is the 3 × 3 covariance of the differences. From it,
+# `np.linalg.eigh` finds three directions at right angles and the variance along each, smallest first.
+# We divide each direction by its spread. The 0.01 keeps a tiny spread from magnifying noise.
 
 # %%
 roots = np.sqrt(photo / 255)
 steps = np.concatenate([np.diff(roots, axis=axis).reshape(-1, 3) for axis in (0, 1)])
 variances, directions = np.linalg.eigh(steps.T @ steps / len(steps))
+directions *= np.sign(directions.sum(axis=0))  # either way is valid; point toward bright
 whitened = roots @ directions / np.sqrt(variances + 0.01 * variances.max())
 
 for axis in range(3):  # equal, up to a sign and a scale
@@ -108,12 +115,12 @@ for axis in range(3):  # equal, up to a sign and a scale
     assert abs(np.corrcoef(*pair)[0, 1]) > 0.9999
 
 shares = variances / variances.sum()
-assert shares[2] > 0.8 and abs(directions[:, 2].sum()) > 1.6  # R, G and B move together
+assert shares[2] > 0.8 and directions[:, 2].sum() > 1.6  # R, G and B move together
 maps = [Heat(w, "whitened", *np.percentile(w, [2, 98])) for w in np.moveaxis(whitened, 2, 0)]
 show(
     *(Picture(f"{shares[axis]:.1%} of the variation", maps[axis]) for axis in (2, 1, 0)),
     caption=f"Brightness (left) makes up {shares[2]:.0%} of the differences between neighbors. "
-    "In the other two directions the wood's grain fades, and the saucer stands out.",
+    "In the weakest direction (right) the wood's grain fades, and the saucer stands out.",
     alt="Three maps of the photo. The first shows light and grain, the others mostly flat areas.",
 )
 
@@ -126,8 +133,9 @@ show(
 #
 # $$b_k = \frac{h_k(c) + \varepsilon}{\sum_j \left(h_j(c) + \varepsilon\right)}$$
 #
-# The small $\varepsilon$ matters for a color that no stroke covers. It gets an equal belief in each
-# label, which is an honest "I don't know". No threshold is needed: the largest belief wins.
+# The sum runs over all labels. The small $\varepsilon$ matters for a color that no stroke covers, which
+# gets an equal belief in each label: an honest "I don't know". No threshold is needed, as the largest
+# belief wins. `color_posterior` returns one map of beliefs for each label.
 
 # %%
 belief = color_posterior(photo, seeds)[1]  # the second label is the object
@@ -150,14 +158,16 @@ show(
 # $$x_i = \frac{\sum_j w_{ij}\,x_j + \lambda\,b_i}{\sum_j w_{ij} + \lambda}
 # \qquad\text{that is}\qquad (L_u + \lambda I)\,x = -B^\top m + \lambda\,b$$
 #
-# It is the same system with a heavier diagonal, so the same solver serves. Try it on a row of seven
-# pixels between a background seed and an object seed, with all $w = 1$. The first two look like
-# background and the rest like object, but for one misleading pixel.
+# Here $b_i$ is pixel $i$'s belief in the object, $m$ is the object's column of lesson 3's $M$, and $I$
+# is the identity matrix. It is the same system with a heavier diagonal, so the same solver serves.
+#
+# Try it on a row of seven pixels between a background seed and an object seed, with all $w = 1$. The
+# first two look like background and the rest like object, but for the fifth, which misleads.
 
 # %% tags=["nbval-check-output"]
 row_belief = np.array([0.1, 0.1, 0.9, 0.9, 0.2, 0.9, 0.9])
 
-for tie in [0, 1, 100]:  # λ
+for tie in [0, 1, 100]:  # λ, which ties each pixel to its belief
     x = np.array([0, *row_belief, 1])
     for _ in range(500):  # repeat the weighted mean until it settles
         x[1:-1] = (x[:-2] + x[2:] + tie * row_belief) / (2 + tie)
@@ -168,8 +178,9 @@ for tie in [0, 1, 100]:  # λ
 # misleading pixel becomes a hole. With $\lambda = 1$ the boundary follows the colors, and the
 # misleading pixel is outvoted by its neighbors.
 #
-# On a photo, neighbors at a whitened distance $d$ get the weight $w = (1 + d^2/0.1)^{-2}$, where $d^2$
-# averages 1. The slider's *trust* multiplies the $\lambda$ that `cut_out` uses.
+# On a photo, neighbors at a whitened distance $d$ get the weight $w = (1 + d^2/0.1)^{-2}$, with $d^2$
+# scaled to average 1. This falls more gently than lesson 3's exponential, so it still tells a strong
+# edge from a stronger one. The slider's *trust* multiplies the $\lambda$ that `cut_out` uses.
 #
 # **Predict:** what does the selection look like at trust 0, and at a million? Where is it best?
 #
@@ -183,8 +194,14 @@ for tie in [0, 1, 100]:  # λ
 # %%
 GuidedWalkerExplorer(photo, strokes, truth=truth)
 
+# %% [markdown]
+# `guided_walker` is the function behind that explorer. Here are the two ends, and the middle:
+
 # %%
 plain, guided, gullible = (guided_walker(photo, seeds, trust=t).labels for t in (0, 1, 1e6))
+for trust, labels in [("0", plain), ("1", guided), ("a million", gullible)]:
+    print(f"Trust {trust}: IoU {iou(labels == 2, truth):.2f}")
+
 assert iou(guided == 2, truth) > max(iou(plain == 2, truth), iou(gullible == 2, truth))
 assert iou(gullible == 2, belief > 0.5) > 0.95
 
@@ -194,19 +211,20 @@ assert iou(gullible == 2, belief > 0.5) > 0.95
 # Listening to color has a price. A patch that is walled in by edges keeps its walkers until they
 # stop, so color alone labels it. But you drew on the things you meant. So **a piece that holds no
 # stroke of its own label is given up**, and goes to its surroundings. That removes specks outside
-# the object and fills holes inside it.
+# the object and fills holes inside it. `keep_connected` sets such *islands* to 0.
 
 # %%
 islands = keep_connected(guided, seeds) == 0
 without_specks = np.where(keep_connected(guided, seeds) == 2, 2, 1)
 connected = keep_connected(without_specks, seeds) != 1  # and without holes
 
-assert iou(connected, truth) > iou(guided == 2, truth)
+assert iou(connected, truth) > iou(guided == 2, truth) and (islands & connected)[280, 365]
 show(
     scored("Guided walker", guided == 2),
     Picture("Islands", Photo(photo), Regions(islands, opacity=1)),
     scored("Connected", connected),
-    caption=f"{islands.mean():.1%} of the pixels lay in islands.",
+    caption=f"{islands.mean():.1%} of the pixels lay in islands (blue). Giving them up wins back "
+    "the spoon. Shadow that touches the saucer is no island, and stays.",
     alt="A selection with holes and specks, those holes and specks in blue, and a solid selection.",
 )
 
@@ -214,12 +232,13 @@ show(
 # ## Steps 5 and 6: refit, then sharpen
 #
 # The strokes covered a few thousand pixels. Now we have a guess for all of them, so we **refit** the
-# histograms, half to the strokes and half to that guess. The new belief is weighted by the first
-# walk's answer, and steps 3 and 4 run once more.
+# histograms, half to the strokes and half to that guess. The new belief is multiplied by the first
+# walk's chances, so that place counts too, and steps 3 and 4 run once more.
 #
 # `cut_out` does all this on a copy of 30,000 pixels, which is why it is quick. Last it **sharpens**:
 # it enlarges the labels, keeps them as seeds except within 5 pixels of the outline, and repeats steps
-# 1 to 3 there, in small tiles. A large photo is enlarged in several rounds.
+# 1 to 3 there, in small tiles. A large photo is enlarged in several rounds. The stages below come from
+# the small copy, so their scores are not quite those above.
 
 # %%
 result = cut_out(photo, seeds)
@@ -253,26 +272,29 @@ show(
 
 # %%
 timid = Stroke([(40, 250), (140, 290), (260, 290), (350, 230)], radius=4, label=2)
-missed = cut_out(photo, rasterize([*strokes[:2], timid], photo.shape)).labels == 2
-shadowed = cut_out(photo, rasterize(check.SHADOWED, photo.shape)).labels == 2
+timid_seeds = rasterize([*strokes[:2], timid], photo.shape)
+dark_seeds = rasterize(check.SHADOWED, photo.shape)  # the strokes of exercise 2
+missed = cut_out(photo, timid_seeds).labels == 2
+shadowed = cut_out(photo, dark_seeds).labels == 2
 
 radius = np.hypot(*np.ogrid[-60:60, -90:90])
-ring = np.where(((radius > 22) & (radius < 48))[..., None], (220, 120, 40), (90, 140, 170))
+ring = np.where(((radius > 22) & (radius < 48))[..., None], (150, 40, 90), (200, 210, 190))
 on_ring = rasterize([Stroke([(10, 10)], label=1), Stroke([(60, 55)], label=2)], ring.shape)
 filled = cut_out(ring, on_ring).labels == 2
 
 assert np.mean(~missed[truth]) > 0.1 and np.mean(shadowed[~truth]) > 0.03 and filled[60, 90]
 show(
-    scored("Lit saucer not painted", missed),
-    scored("Shadow", shadowed),
+    scored("Lit saucer not painted", missed, Regions(timid_seeds, opacity=1)),
+    scored("Shadow", shadowed, Regions(dark_seeds, opacity=1)),
     Picture("Simulated ring", Photo(ring), Selection(filled), Regions(on_ring, opacity=1)),
-    caption="Other strokes lose the lit side of the saucer, or gain its shadow. The ring's hole "
-    "is kept as object.",
+    caption="Left: the lit saucer is lost, and pale wood is taken for china. Middle: the shadow is "
+    "kept. Right: so is the ring's hole.",
     alt="A cup with half its saucer, a saucer with its shadow, and a ring selected with its hole.",
 )
 
 # %% [markdown]
-# A dab mends such mistakes, and acts where you put it. Here is the one on the spoon:
+# A dab mends such mistakes, and acts where you put it. Here is the dab on the spoon, from
+# the first prediction:
 
 # %%
 dabbed = cut_out(photo, rasterize([*strokes, Stroke([(280, 365)], label=1)], photo.shape))
@@ -288,8 +310,9 @@ assert changed[255:310, 340:390].mean() > 0.9 and near_spoon > 0.9
 # ## Every method, one drawing
 #
 # Here the object's stroke is also the color models' ROI and the snakes' start. Each threshold is the
-# one that best separates the two kinds of strokes. Times are measured on your machine. The first
-# run has to compile every method, so it takes a while.
+# one that best separates the two kinds of strokes. All work on a smaller copy of the photo, so their
+# scores differ from those above. Times are measured on your machine. The first run has to compile
+# every method, so it takes a while.
 #
 # **Predict:** a snake describes each region by one law of one feature. Can any feature in the list
 # make it find the cup and saucer?
@@ -321,14 +344,20 @@ speckle = noisy_image(clover, "gamma", distance=0.15)
 dabs = [Stroke([(155, 15), (155, 215)], label=1), Stroke([(45, 55), (60, 100)], label=2)]
 MethodsExplorer(speckle, dabs, truth=clover)
 
+# %% [markdown]
+# The same comparison is one call, `compare_methods`. It confirms both answers:
+
 # %%
 on_speckle = compare_methods(speckle, rasterize(dabs, speckle.shape))
 ranking = sorted(on_speckle, key=lambda name: iou(on_speckle[name].mask, clover))
 assert set(ranking[-2:]) == {"Snake", "Polygon snake"}
+print(f"Best on speckle: {ranking[-1]}, then {ranking[-2]}")
 
 for feature in ["brightness", "saturation", "hue", "gradient energy"]:
     on_cup = compare_methods(photo[::3, ::3], seeds[::3, ::3], feature=feature)
-    assert iou(on_cup["Snake"].mask, truth[::3, ::3]) < 0.8
+    best = max(iou(on_cup[name].mask, truth[::3, ::3]) for name in ["Snake", "Polygon snake"])
+    print(f"The better snake on the cup's {feature}: IoU {best:.2f}")
+    assert best < 0.8
 
 # %% [markdown]
 # ## Exercises
@@ -354,8 +383,8 @@ check.object_chance(object_chance)
 # %% [markdown]
 # ### 2. One small correction (easy)
 #
-# These strokes take in the shadow. Add one of at most 150 pixels that lifts the IoU to 0.97. Answer
-# with `trial.shapes[-1]`, the last thing that you drew, or type a `Stroke`.
+# These strokes take in the shadow. Add one dab, of at most 300 pixels, that lifts the IoU to 0.97.
+# Answer with `trial.shapes[-1]`, the last thing that you drew, or type a `Stroke`.
 
 # %%
 trial = CutOutExplorer(photo, check.SHADOWED, truth=truth)
@@ -416,6 +445,8 @@ check.guided_row(guided_row)
 # 2. Paint *background* on each side of your object, and *object* through each of its colors.
 # 3. Correct the largest mistake first, with a short stroke in its middle.
 # 4. **Save cut-out** gives a full-size PNG with the background transparent.
+#
+# To practice first, win back the rest of this man's face.
 
 # %%
 mine = CutOutExplorer(
@@ -432,7 +463,10 @@ mine
 # photo, run `MethodsExplorer(mine.image, mine.shapes)`. Outside a notebook, the whole tool is:
 #
 # ```python
+# from segtools import Stroke, cut_out, load_image, rasterize, save_cutout
+#
 # image = load_image("photo.jpg")
+# seeds = rasterize([Stroke([(10, 10)], label=1), Stroke([(200, 300)], label=2)], image.shape)
 # save_cutout("cutout.png", image, cut_out(image, seeds).labels == 2)
 # ```
 #
@@ -466,7 +500,7 @@ mine
 #
 # - Color says *what*, and the walker says *where*. One extra edge per pixel joins them in one system.
 # - Whitening fits the measure of color to the photo.
-# - Keeping only the pieces that hold a stroke removes most of color's mistakes, and real holes too.
+# - Keeping only the pieces that hold a stroke removes specks and holes, real holes included.
 # - Decide on a small copy, and spend the full resolution on the outline alone.
 # - No method wins everywhere. Choose by what sets your object apart.
 #

@@ -36,7 +36,7 @@ SHADOWED = (
     Stroke([(60, 520), (370, 480)], 4, label=1),
     Stroke([(60, 290), (230, 290), (240, 440)], 4, label=2),
 )
-MOST_PIXELS = 150
+MOST_PIXELS = 300  # one click of the brush, even in a narrow window
 
 
 def _judge_correction(stroke: Stroke) -> str:

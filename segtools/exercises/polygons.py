@@ -24,6 +24,9 @@ run_sum = FunctionExercise(
         "That leaves out the first pixel: table[first + 1] already includes it.": (
             lambda table, first, last: table[last + 1] - table[first + 1]
         ),
+        "This table starts with a 0, so column c's running total is table[c + 1].": (
+            lambda table, first, last: table[last] - table[first - 1]
+        ),
         "The table holds running totals, not pixels. There is nothing left to add up.": (
             lambda table, first, last: table[first : last + 1].sum()
         ),
@@ -57,10 +60,15 @@ polygon_length = FunctionExercise(
         "The side from the last node back to the first is missing. Use np.roll.": (
             lambda nodes, pixels: _length(np.abs(np.diff(nodes, axis=0)), pixels)
         ),
+        "np.diff gives p − 1 sides. The means need the one that closes the polygon too.": (
+            lambda nodes, pixels: _length(
+                np.broadcast_to(np.abs(np.diff(nodes, axis=0)).mean(axis=0), nodes.shape), pixels
+            )
+        ),
         "That is in bits. Nats need the natural logarithm, np.log.": (
             lambda nodes, pixels: _length(_closed(nodes), pixels, np.log2)
         ),
-        "n counts pen strokes, not nodes. One closed polygon takes one stroke.": (
+        "n is not the number of nodes. For one closed polygon, the pen is put down once.": (
             lambda nodes, pixels: _length(_closed(nodes), pixels, strokes=len(nodes))
         ),
     },
@@ -68,7 +76,7 @@ polygon_length = FunctionExercise(
 )
 
 _SCENE = polygon_scene(6, seed=11)
-CLOSE_ENOUGH = 100  # nats
+CLOSE_ENOUGH = 200  # nats; nodes that are each a pixel off cost about 140
 
 
 def contest_image() -> np.ndarray:
@@ -98,7 +106,7 @@ close_to_the_snake = ValueExercise(
         "do not pay": polygon_scene(12).outlines[0],
         "crosses or touches itself": _SCENE.outlines[0][[0, 3, 1, 4, 2, 5]],
     },
-    praise="The rest of the gap is fractions of a pixel.",
+    praise="A node between long sides matters most: moving it sweeps the most pixels.",
 )
 
 

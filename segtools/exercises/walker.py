@@ -58,7 +58,7 @@ def _judge_chain(answer: float) -> str:
 chain = ValueExercise(
     _judge_chain,
     mistakes=lambda: {"label 1": 5 / 6, "equal weights": 1 / 3, "first step": 0.2, "two": 0.5},
-    praise="As resistances 1/w, the edges are 1, 4 and 1, and a lies 1/6 of the way along.",
+    praise="A shortcut: give each edge the length 1/w. Then a lies 1 along a chain of 1 + 4 + 1.",
 )
 
 
