@@ -50,4 +50,5 @@ def histogram_cells(model: HistogramModel) -> Heat:
     if len(values) > SHOWN_BINS:
         starts = np.arange(SHOWN_BINS) * len(values) // SHOWN_BINS
         values = np.maximum.reduceat(np.maximum.reduceat(values, starts), starts, axis=1)
-    return Heat(np.where(values > 0, values, np.nan).T[::-1], "bin value", 0, 1)
+    cells = np.where(values > 0, values, np.nan).T[::-1]
+    return Heat(cells, "bin value", 0, 1, colormap="winter")  # both ends show on light and dark

@@ -69,7 +69,7 @@ def draw_figure(panels: Sequence[Panel], columns: int | None = None) -> Figure:
     """Lay panels out in rows of equal height. Margins are fixed, as automatic layout is slow."""
     columns = columns or len(panels)
     rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
-    left, right, above, below = 0.62, 0.12, 0.32, 0.5
+    left, right, above, below = 0.6, 0.18, 0.32, 0.5
     bar = [0.46 * any(panel.heat for panel in row) for row in rows]
     aspects = [[min(max(panel.aspect, 0.2), 8) for panel in row] for row in rows]
     height = min(
@@ -111,7 +111,8 @@ def _draw_panel(axes: Axes, panel: Panel, height: float, aspect: float) -> None:
     if isinstance(panel, Chart) and panel.threshold is not None:
         axes.axvline(panel.threshold, color=RED)
     if any(mark.label for mark in panel.marks):
-        legend = axes.legend(fontsize=8, handlelength=1.4, labelspacing=0.25, borderpad=0.3)
+        size = 8 if height * aspect > 200 else 6.5
+        legend = axes.legend(fontsize=size, handlelength=1.4, labelspacing=0.25, borderpad=0.3)
         for key in legend.get_lines():
             key.set(markersize=5, alpha=1)
     axes.set(xlim=panel.xlim, ylim=panel.ylim)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from segtools.files import cutout_png, load_image, mask_png
 from segtools.inputs import as_count, as_image, as_labels, check_choice
 from segtools.plots.figures import draw_figure, picture_bundle
-from segtools.plots.layers import Layer, Regions
+from segtools.plots.layers import Layer, Regions, Selection
 from segtools.plots.panels import Chart, Picture
 from segtools.resizing import enlarge_mask, resample_labels, shrink
 from segtools.shapes import Polygon, Shape, as_shapes
@@ -310,8 +310,9 @@ class Explorer:
     def _frame_without_result(self, message: str) -> Frame:
         """Keep the other panels' places, so that the photo does not jump under the pen."""
         before = self._frames[-1] if self._frames else Frame(())
+        nothing = Selection(np.zeros(self.subject.photo.shape, bool))
         others = [
-            Picture("", self.subject.photo)
+            Picture("", self.subject.photo, nothing)
             if isinstance(panel, Picture)
             else Chart("", panel.xlabel, panel.ylabel, aspect=panel.aspect)
             for panel in before.panels[1:]

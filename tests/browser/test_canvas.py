@@ -52,13 +52,13 @@ def encoded(pixels, kind, **options):
 
 
 def assert_shows(explorer, mask):
-    """The veil is bluish, and nothing in the coffee photo that a test selects is."""
+    """The veil is bluish, and nothing that these tests select is."""
     pixels = explorer.pixels(1).astype(int)
     rows, columns = (
         ((np.arange(shown) + 0.5) * stored / shown).astype(int)
         for shown, stored in zip(pixels.shape, mask.shape, strict=False)
     )
-    is_veil = (pixels[..., 2] >= 69) & (pixels[..., 2] > pixels[..., 0]) & (pixels[..., 2] < 112)
+    is_veil = (pixels[..., 2] >= 69) & (pixels[..., 2] > pixels[..., 0]) & (pixels[..., 2] < 120)
     np.testing.assert_array_equal(~is_veil, mask[np.ix_(rows, columns)])
 
 
@@ -222,6 +222,18 @@ def test_it_fits_a_laptop_and_follows_the_dark_theme(notebook, explorer):
     explorer.page.locator("body[data-jp-theme-light='false']").wait_for(state="attached")
     explorer.page.locator("#jupyterlab-splash").wait_for(state="detached")
     assert ink() > 180
+
+
+def test_the_picture_follows_a_slider_that_an_upload_moves(lab):
+    cell = "import segtools.widgets as w; e = w.ThresholdExplorer([[0, 255]]); e"
+    with lab.open([cell]) as notebook:
+        notebook.run_all()
+        explorer = notebook.explorer()
+        for turn in range(3):
+            explorer.slide("threshold", 5)
+            ramp = np.tile(np.arange(150 + 20 * turn, 256, dtype=np.uint8), (60, 1))
+            explorer.upload("ramp.png", encoded(ramp, "PNG"))
+            assert_shows(explorer, ramp > notebook.evaluate("e.threshold"))
 
 
 def test_rerun_reload_and_restart(lab):

@@ -91,8 +91,10 @@ async function followSlider(model, id, onMove, signal) {
   const slider = await model.widget_manager.get_model(id);
   const listed = () => slider.get("_options_labels")?.[slider.get("index")];
   const report = () => onMove(Number(listed() ?? slider.get("value")));
-  slider.on("change", report);
-  signal.addEventListener("abort", () => slider.off("change", report));
+  // Not plain "change", which ipywidgets drops when a slider's view writes the value back.
+  const changes = "change:value change:index change:_options_labels";
+  slider.on(changes, report);
+  signal.addEventListener("abort", () => slider.off(changes, report));
 }
 
 /** An HTML or SVG element. Children that are strings are set as text, never as markup. */
