@@ -36,8 +36,8 @@ from segtools.widgets import NoiseExplorer, SnakeExplorer
 # A **snake** is a contour that moves until it fits an object. This one starts from the blue box, on
 # a simulated image. Press **Play**, or drag the slider beside it, to watch.
 #
-# **Predict:** the box holds both object and background. What will happen to the two histograms as
-# the contour finds the object?
+# **Predict:** the box holds both object and background. The middle chart shows the histograms
+# inside and outside the contour. What will happen to them as it finds the object?
 #
 # <details><summary>Answer</summary>
 #
@@ -51,15 +51,26 @@ explorer = NoiseExplorer(box, distance=0.4, law="gaussian", method="level_set", 
 explorer
 
 # %% [markdown]
-# Lower $B$, which makes the two regions more alike. Then tick *search*, press **Clear** and draw a
-# start of your own, even a small one. The rest of the lesson explains the charts and the controls.
+# Lower $B$, which makes the two regions more alike, until the contour gets stuck. Tick *search* to
+# free it. Then press **Clear** and draw a start of your own, even a small one.
+# The rest of the lesson explains the charts and the controls.
+#
+# Here is the same run in code, with the functions that the whole lesson uses:
+#
+# | Function | Gives |
+# |---|---|
+# | `scene()` | the true mask |
+# | `noisy_image(truth, noise, B)` | a simulated image of it |
+# | `statistical_snake(image, start)` | a `.mask`, the `.laws` (curves) fitted outside and inside it, and a `.history` of the moves. With no `start`, it picks its own. |
+# | `anmp(mask, truth)` | the **error**: the number of wrong pixels, in percent of the object's area. It can pass 100. |
 
 # %%
 truth = scene()
 start = rasterize(box, truth.shape) > 0
-options = {"law": "gaussian", "method": "level_set", "search": False}
-final = statistical_snake(noisy_image(truth, "gaussian", 0.4), start, **options)
-gaps = [state.laws[1].mean - state.laws[0].mean for state in (final.history[0], final)]
+grainy = noisy_image(truth, "gaussian", 0.4)
+final = statistical_snake(grainy, start, law="gaussian", method="level_set", search=False)
+
+gaps = [inside.mean - outside.mean for outside, inside in (final.history[0].laws, final.laws)]
 print(f"The two means go from {gaps[0]:.0f} to {gaps[1]:.0f} gray levels apart.")
 assert gaps[1] > 1.5 * gaps[0] and anmp(final.mask, truth) < 5
 
@@ -68,7 +79,8 @@ assert gaps[1] > 1.5 * gaps[0] and anmp(final.mask, truth) < 5
 #
 # Here is the same object in simulated radar noise, which is called **speckle**.
 # The histograms overlap, so no threshold can separate the regions. But they have different shapes.
-# We say that each region draws its pixels at random from its own **probability law** $P$.
+# We say that each region draws its pixels at random from its own **probability law** $P$:
+# the curve that its histogram would follow, given endless pixels.
 
 # %%
 speckle = noisy_image(truth, "gamma", 0.5)
@@ -80,8 +92,7 @@ show(
     law_chart("The true laws", speckle, truth, noise_laws("gamma", 0.5)),
     contour_picture("Best threshold", speckle, speckle > best_threshold, truth),
     contour_picture("Snake", speckle, snake.mask, truth),
-    caption="Even the best threshold makes over ten times the snake's errors. Errors count the "
-    "wrong pixels, in percent of the object's area.",
+    caption="Even the best threshold makes over ten times the snake's errors.",
     alt="Two overlapping histograms, a speckled threshold mask, and a clean contour.",
 )
 
@@ -92,7 +103,8 @@ show(
 # the law expects that value, large if it is a surprise. With the natural logarithm, the unit is the
 # **nat**. A contour's score is the total cost, each region under the law that fits it best.
 #
-# Try it on one row of eight pixels, with Gaussian laws. The "contour" is a single cut.
+# Try it on one row of eight pixels, with Gaussian laws: bell curves, each with its region's mean
+# and variance. The "contour" is a single cut.
 
 # %% tags=["nbval-check-output"]
 row = np.array([11.0, 8, 12, 9, 10, 19, 24, 17])
@@ -119,9 +131,14 @@ for cut in range(2, 7):
 # | Gamma, of order $L$ | the speckle of radar, ultrasound and lasers | $L \sum_u N_u \log m_u$ |
 # | Poisson | counts of a few photons | $-\sum_u N_u m_u \log m_u$ |
 #
+# The order $L$ is the number of radar snapshots, or *looks*, that were averaged. More looks give
+# calmer speckle. `segtools` estimates it, unless you pass `looks`.
+#
 # Pixel costs alone would favor a ragged contour that picks out every bright pixel. So the contour
 # has a cost too: $\Delta_C = \log 8$ for each pixel of its length. The snake minimizes
-# $\Delta_S + \Delta_C$, plus a few nats for the laws. Lesson 5 explains where $\log 8$ comes from.
+# $\Delta_S + \Delta_C$, plus a few nats for the laws. This total is the **description length**.
+# The explorer's third chart follows it and its three parts, with 0 for an image left in one piece.
+# Lesson 5 explains the name, and where $\log 8$ comes from.
 
 # %%
 image = noisy_image(truth, "gaussian", 0.3)
@@ -164,20 +181,22 @@ show(
     ),
     caption=f"On average, r is {before:.1f} nats higher on the object at the start, and {after:.1f} "
     "at the end. Better contours give better laws, and better laws give better contours.",
-    alt="Two noisy maps of the evidence. The object is faint in the first and plain in the second.",
+    alt="Two noisy maps of the evidence. The first is pale, and the second strongly colored.",
 )
 
 # %% [markdown]
-# There are two ways to make these moves. A **level set** slides the contour a little at a time.
-# **Minimum cuts**, the default, jump straight to the best contour within a narrow band. Both only go
-# downhill, so by default `segtools` also *searches* the whole image for parts and holes.
+# There are two *methods* for these moves. A **level set** slides the contour a little at a time.
+# **Minimum cuts**, the default, jump straight to the best contour within a narrow band. Both take only
+# moves that lower the score, so by default `segtools` also *searches* the whole image for parts and holes.
 #
-# **Predict:** with *search* off, will the contour find the hole? And the separate disc?
+# **Predict:** the next start covers the hole, and misses the separate disc. With *search* off, will
+# the contour find either?
 #
 # <details><summary>Answer</summary>
 #
-# Neither. No small move of the contour leads there, so it stops in a **local minimum**. Draw a start
-# that touches both, or tick *search*.
+# Neither. No small move of the contour leads there, so it stops in a **local minimum**. To help it,
+# drag a small rectangle on the disc, and rub out most of the hole with the **Eraser**. Or just tick
+# *search*.
 #
 # </details>
 
@@ -190,6 +209,7 @@ clear, on_patch = noisy_image(truth, "gaussian", 0.7), rasterize(patch, truth.sh
 stuck = statistical_snake(clear, on_patch, law="gaussian", method="level_set", search=False)
 free = statistical_snake(clear, on_patch, law="gaussian", method="level_set")
 assert stuck.mask[42, 42] and not stuck.mask[24, 96]  # the centers of the hole and of the disc
+assert free.mask[24, 96] and not free.mask[42, 42]
 print(f"The search saves {stuck.description_length - free.description_length:.0f} nats more.")
 
 # %% [markdown]
@@ -200,7 +220,8 @@ print(f"The search saves {stuck.description_length - free.description_length:.0f
 #
 # $$B = -\log \sum_s \sqrt{P_1(s)\,P_2(s)}$$
 #
-# It is 0 for equal laws, and grows as they part.
+# It is 0 for equal laws, and grows as they part: the smaller $B$, the harder the image. Here are two
+# laws on three gray levels.
 
 # %% tags=["nbval-check-output"]
 p1, p2 = np.array([0.7, 0.2, 0.1]), np.array([0.1, 0.2, 0.7])
@@ -235,15 +256,16 @@ show(
 restless = noisy_image(truth, "variance", 0.3)
 masks = {
     "Otsu": restless > threshold_otsu(restless),
-    "Chan–Vese": chan_vese(restless, mu=0.05),
+    "Chan–Vese": chan_vese(restless, mu=0.05),  # mu is its price for the contour
     "Gaussian snake": statistical_snake(restless, law="gaussian").mask,
 }
+# A method may call either region the object, so score the better way around.
 otsu, chan, ours = (min(anmp(mask, truth), anmp(~mask, truth)) for mask in masks.values())
 assert ours < 5 and min(otsu, chan) > 60
 show(
     *(contour_picture(name, restless, mask) for name, mask in masks.items()),
-    caption=f"Both simulated regions have mean 100. The errors are {otsu:.0f}%, {chan:.0f}% and "
-    f"{ours:.1f}%.",
+    caption=f"Both simulated regions have mean 100. Only the Gaussian snake tells them apart: "
+    f"the errors are {otsu:.0f}%, {chan:.0f}% and {ours:.1f}%.",
     alt="Two scattered, meaningless masks, and one that outlines the grainier region.",
 )
 
@@ -251,7 +273,8 @@ show(
 # ## Where it fails: the wrong law
 #
 # We have been telling the snake which law to use. What if we are wrong? Martin and colleagues tried
-# that at $B = 0.29$, and so do we, with the Gamma law of single-look radar ($L = 1$).
+# that at $B = 0.29$, and so do we, with the Gamma law of single-look radar ($L = 1$). The explorer
+# estimates $L$, so its Gamma law is more forgiving.
 
 # %%
 laws = {"Gaussian": {"law": "gaussian"}, "Gamma": {"law": "gamma", "looks": 1}}
@@ -265,6 +288,7 @@ for noise in laws:
 
 assert error["Gaussian", "Gamma"] == 100 and error["Gaussian", "Gaussian"] < 5
 assert error["Gamma", "Gaussian"] > 1.5 * error["Gamma", "Gamma"]
+assert statistical_snake(noisy_image(truth, "gaussian", 0.29), law="gamma").found  # L estimated
 show(
     *panels,
     columns=2,
@@ -275,7 +299,9 @@ show(
 
 # %% [markdown]
 # A law is also blind to whatever its parameters leave out. The first image below has two regions of
-# equal mean *and* equal variance. And a law is easily shocked: to a Gaussian, one hot pixel is so
+# equal mean *and* equal variance. Only the shapes of their histograms differ.
+#
+# And a law is easily shocked. To a Gaussian, one **hot pixel**, stuck at the sensor's maximum, is so
 # unlikely that setting it apart saves more than finding the object does.
 
 # %%
@@ -287,13 +313,13 @@ shocked = statistical_snake(hot, law="gaussian")
 
 assert not blind.found and shocked.mask.sum() == 1
 show(
-    contour_picture("Only the shapes differ", shapes, blind.mask),
+    contour_picture("Equal variances", shapes, blind.mask),
     law_chart("Its true regions", shapes, truth, blind.laws),
     Picture(
         "One hot pixel", Photo(hot), Dots.through(np.argwhere(shocked.mask), ORANGE, ringed=True)
     ),
-    caption="One bell fits both simulated regions equally well, though their histograms are plainly "
-    "unlike. On the right, the whole object is one pixel. Lesson 5 solves both.",
+    caption="Both simulated regions get the same bell, though their histograms are plainly "
+    "unlike. On the right, the snake selects only the marked pixel. Lesson 5 solves both.",
     alt="A noisy image with no contour, two unlike histograms under one bell, and one marked pixel.",
 )
 
@@ -302,8 +328,8 @@ show(
 #
 # ### 1. Set the difficulty (easy)
 #
-# Two Gaussians with the same $\sigma$ have $B = (m_2 - m_1)^2 / (8\sigma^2)$. Return the mean $m_2$,
-# above $m_1$, that gives a chosen $B$.
+# Two Gaussians with the same standard deviation $\sigma$ have $B = (m_2 - m_1)^2 / (8\sigma^2)$.
+# Given `mean` ($m_1$), `sigma` and `distance` ($B$), return the higher mean $m_2$.
 
 
 # %%
@@ -319,7 +345,8 @@ check.second_mean(second_mean)
 # %% [markdown]
 # ### 2. The cost of speckle (medium)
 #
-# Return $\Delta_S$ for Gamma laws of order 1, from the table above. `mask` is True on the object.
+# Return $\Delta_S$ for Gamma laws of order 1, from the table under "Score a contour". `mask` is True
+# on the object.
 
 
 # %%
@@ -356,14 +383,14 @@ check.best_split(best_split)
 # ## Your own image
 #
 # Press **Upload**, and draw on an object that is darker or brighter than the rest. Color is turned
-# to gray. Does a bell fit your histograms? Unless you give it, the Gamma law's order is estimated.
+# to gray. Does a bell fit your histograms?
 
 # %%
 mine = SnakeExplorer(sample("camera"), Rectangle(220, 50, 400, 130), law="gaussian")
 mine
 
 # %% [markdown]
-# The next cell can use `mine.mask`, and the fitted laws in `mine.result.laws`.
+# A cell of your own can use `mine.mask`, and the fitted laws in `mine.result.laws`.
 #
 # ## Key points
 #

@@ -17,6 +17,7 @@ from segtools import (
     anmp,
     contour_length,
     noisy_image,
+    rasterize,
     sample,
     scene,
     statistical_snake,
@@ -39,20 +40,35 @@ from segtools.widgets import NoiseExplorer, SnakeExplorer
 # ## An object that you can hardly see
 #
 # These two simulated regions have the same mean and the same variance. The snake finds them anyway,
-# because its laws are **step functions**, which can take any shape.
+# because its laws are **step functions**: staircases of $q$ flat steps, which can take any shape.
+# Such a law is called **nonparametric**.
+#
+# The *noise* menu has lesson 4's five cases. In "variance" the means are equal, and in "shape" the
+# variances are too.
 #
 # **Predict:** you change the *noise* and leave the *law* on "steps". For which noises does the snake
 # still work? And with the law on "gaussian"?
 #
 # <details><summary>Answer</summary>
 #
-# Steps work for all five. The Gaussian law is ragged on "gamma" and finds nothing on "shape".
+# Steps work for all five. The Gaussian law picks up specks on "gamma" and finds nothing on "shape".
 #
 # </details>
 
 # %%
-explorer = NoiseExplorer(Rectangle(14, 20, 60, 75), noise="shape", distance=0.3)
+box = Rectangle(14, 20, 60, 75)
+explorer = NoiseExplorer(box, noise="shape", distance=0.3)
 explorer
+
+# %%
+truth = scene()
+start = rasterize(box, truth.shape) > 0
+for noise in ["gaussian", "gamma", "poisson", "variance", "shape"]:
+    noisy = noisy_image(truth, noise, 0.3)
+    steps = anmp(statistical_snake(noisy, start, law="steps").mask, truth)
+    bell = anmp(statistical_snake(noisy, start, law="gaussian").mask, truth)
+    print(f"{noise:8} noise: error {steps:.1f}% with steps, {bell:5.1f}% with the Gaussian law")
+    assert steps < 5 and (bell > 5) == (noise in ["gamma", "shape"])
 
 # %% [markdown]
 # ## The shortest description
@@ -76,27 +92,29 @@ explorer
 #
 # $$\Delta_S = -\sum_u \sum_j n_{uj} \log \frac{n_{uj}}{N_u w_j}$$
 #
-# **The laws.** Each region has $q - 1$ free heights, worth $\frac12 \log N_u$ nats apiece. The regions
-# share $q - 1$ edges, each at one of $Q$ gray levels:
+# **The laws.** Probabilities add up to 1, so each region needs only $q - 1$ heights. $N_u$ pixels fix a
+# height to about one part in $\sqrt{N_u}$, so it takes $\log \sqrt{N_u} = \frac12 \log N_u$ nats. The
+# regions share the $q - 1$ edges between steps, each at one of $Q$ gray levels:
 #
 # $$\Delta_P = \frac{q - 1}{2} \sum_u \log N_u + (q - 1) \log Q$$
 #
-# Here are two regions of 100 pixels, on $Q = 4$ levels, with three choices of steps.
+# Here are two regions of 100 pixels, on $Q = 4$ levels, with three choices of steps. The edges
+# `[0, 2, 4]` make two steps: levels 0 and 1, and levels 2 and 3.
 
 # %% tags=["nbval-check-output"]
-histograms = np.array([[42, 38, 9, 11], [8, 12, 41, 39]])  # outside, inside
+tiny = np.array([[42, 38, 9, 11], [8, 12, 41, 39]])  # the histograms outside and inside
 
 
 def lengths(histograms, edges):
-    counts = np.add.reduceat(histograms, edges[:-1], axis=1)
-    sizes, widths = counts.sum(axis=1, keepdims=True), np.diff(edges)
-    pixels = -np.sum(counts * np.log(np.maximum(counts, 1) / (sizes * widths)))
+    counts = np.add.reduceat(histograms, edges[:-1], axis=1)  # n: the sums between edges
+    sizes, widths = counts.sum(axis=1, keepdims=True), np.diff(edges)  # N and w
+    pixels = -np.sum(counts * np.log(np.maximum(counts, 1) / (sizes * widths)))  # avoids log(0)
     laws = (len(widths) - 1) * (np.log(sizes).sum() / 2 + np.log(edges[-1]))
     return pixels, laws
 
 
 for edges in [[0, 4], [0, 2, 4], [0, 1, 2, 3, 4]]:
-    pixels, laws = lengths(histograms, edges)
+    pixels, laws = lengths(tiny, edges)
     print(
         f"q = {len(edges) - 1}: pixels {pixels:.1f} + laws {laws:4.1f} = {pixels + laws:.1f} nats"
     )
@@ -104,23 +122,23 @@ for edges in [[0, 4], [0, 2, 4], [0, 1, 2, 3, 4]]:
 # %% [markdown]
 # Four steps fit the pixels best, but only just. Two steps win.
 #
-# `segtools` first replaces the values by their **ranks**, in $Q = 256$ equally full levels. Then
+# `segtools` first replaces the values by their **ranks**: 0 for the darkest pixel, 1 for the next,
+# and so on. It groups these into $Q = 256$ equally full levels. Then
 # neither units nor a hot pixel can matter, and the steps need only describe how the regions differ.
 # The formulas are all there is to it:
 
 # %%
-truth = scene(shape=(96, 128))
-image = noisy_image(truth, "gamma", 0.3)
-result = statistical_snake(image)
+speckle = noisy_image(scene(shape=(96, 128)), "gamma", 0.3)  # 48 pixels for each level
+result = statistical_snake(speckle)  # step laws are the default
 mask = result.mask
 
-ranks = image.argsort(axis=None).argsort().reshape(image.shape)
-levels = ranks * 256 // image.size
+ranks = speckle.argsort(axis=None).argsort().reshape(speckle.shape)
+levels = ranks * 256 // speckle.size
 histograms = np.array([np.bincount(levels[region], minlength=256) for region in (~mask, mask)])
-edges = [256 * np.sum(image < edge) // image.size for edge in result.laws[0].edges]
+edges = [256 * np.sum(speckle < edge) // speckle.size for edge in result.laws[0].edges]  # in levels
 
 total = sum(lengths(histograms, edges)) + np.log(8) * contour_length(mask)
-print(f"Δ = {total:,.0f} nats, against {image.size * np.log(256):,.0f} with no contour.")
+print(f"Δ = {total:,.0f} nats, against {speckle.size * np.log(256):,.0f} with no contour.")
 assert np.isclose(total, result.description_length)
 
 # %% [markdown]
@@ -136,7 +154,7 @@ pixels, laws = np.transpose(
 )
 pixels -= pixels.min()
 best = (pixels + laws).argmin()
-assert 3 < counts[best] < 20
+assert result.laws[0].steps < counts[best] < 20
 show(
     Chart(
         "The price of detail",
@@ -163,17 +181,18 @@ show(
 # 3. Fit the contour again, with those steps.
 #
 # The alternative is a single fit, with a step for each of the 256 levels. In the charts, notice that
-# stage 2 spends its steps where the regions overlap. Each tail is one region's, and gets one step.
+# stage 2 spends its steps where the regions overlap. A tail belongs to one region alone, so one
+# step will do there, however poorly it follows the histogram.
 
 # %%
-truth = scene()
 image = noisy_image(truth, "gaussian", 0.3)
 staged, single = statistical_snake(image), statistical_snake(image, steps=256)
 stage_1 = [state for state in staged.history if state.stage == 1][-1]
 fits = {"Stage 1": stage_1, "Stage 3": staged, "Single fit": single}
 
 assert staged.description_length < stage_1.description_length < single.description_length
-assert np.ptp([anmp(fit.mask, truth) for fit in fits.values()]) < 1.5
+errors = [anmp(fit.mask, truth) for fit in fits.values()]
+assert max(errors) - min(errors) < 1.5
 show(
     *(contour_picture(name, image, fit.mask, truth) for name, fit in fits.items()),
     *(law_chart(f"q = {fit.laws[0].steps}", image, fit.mask, fit.laws) for fit in fits.values()),
@@ -187,14 +206,14 @@ show(
 # %% [markdown]
 # ## The paper's experiments
 #
-# The score is the **average number of misclassified pixels** (ANMP) over several draws of the noise,
+# The error is lesson 4's `anmp`: the **average number of misclassified pixels** (ANMP) over several draws of the noise,
 # here in percent of the object's area. Finding no object scores 100. The paper uses 20 draws and a
 # shape of its own, so compare trends, not digits. Raise `DRAWS` for smoother curves.
 #
 # ### What does it cost not to know the law?
 
 # %%
-DRAWS = 4
+DRAWS = 4  # or more
 
 
 def error(noise, distance, **options):
@@ -212,12 +231,13 @@ curves = {
     for noise in ["gaussian", "gamma", "poisson"]
 }
 gaps = np.array([np.subtract(c["three stages"], c["the true law"]) for c in curves.values()])
-assert gaps[:, 2:].max() < 0.8 and gaps[:, 0].mean() > 1
+assert gaps[:, 2:].max() < 0.8 and gaps[:, 0].mean() > 1  # from B = 0.2 up, and at B = 0.1
+assert len(np.unique(noisy_image(truth, "poisson", 0.15))) < 25
 assert curves["gaussian"]["256 steps"][1] == curves["gamma"]["256 steps"][1] == 100
 show(
     *(error_chart(f"{n.title()} noise", "B", distances, c, top=14) for n, c in curves.items()),
-    caption=f"From B = 0.2 up, not knowing the law costs at most {gaps[:, 2:].max():.1f} points. "
-    "Curves leave the chart where the snake finds no object.",
+    caption=f"From B = 0.2 up, not knowing the law adds at most {gaps[:, 2:].max():.1f} to the error. "
+    "Curves leave the chart where some draws end with no object.",
     alt="For each noise, errors fall as B grows, and the three curves merge from B = 0.3.",
 )
 
@@ -228,6 +248,8 @@ show(
 # photon counts take only about 20 values, so there they cost little.)
 #
 # ### Against a wrong law
+#
+# These are lesson 4's two mismatches: the Gamma law on Gaussian noise, and the reverse.
 
 # %%
 wrong_laws = {"gaussian": {"law": "gamma", "looks": 1}, "gamma": {"law": "gaussian"}}
@@ -253,14 +275,16 @@ show(
     contour_picture("Equal means, Chan–Vese", shapes, by_mean),
     contour_picture("Equal means, steps", shapes, by_steps, truth),
     contour_picture("Hot pixel, steps", hot, despite_hot, truth),
-    caption="Chan–Vese compares means, so it has nothing to go on. Step laws see the shapes.",
+    caption="Chan–Vese compares means, so it has nothing to go on. Step laws see the "
+    "histograms' shapes, and a hot pixel is just the highest rank.",
     alt="A meaningless mask, and two clean outlines of the simulated object.",
 )
 
 # %% [markdown]
 # ### Is $\log 8$ the right weight?
 #
-# Other snakes have a smoothness weight that the user must tune. Ours came from counting neighbors.
+# The **weight** is the cost of one pixel of contour. In other snakes the user must tune it. Ours,
+# $\log 8 \approx 2.08$, came from counting neighbors.
 #
 # **Predict:** what goes wrong with a much smaller weight? With a much larger one?
 #
@@ -274,13 +298,13 @@ show(
 # %%
 weights = [0.5, 1, 1.5, np.log(8), 2.5, 3, 3.5, 5]
 sweeps = {f"B = {b}": [error("poisson", b, weight=w) for w in weights] for b in (0.55, 0.2)}
-for sweep in sweeps.values():
+for sweep in sweeps.values():  # sweep[3] is the error at log 8
     assert sweep[3] < min(sweep) + 0.8 and sweep[0] > 3 * sweep[3]
 assert min(sweeps["B = 0.55"][4:]) < sweeps["B = 0.55"][3] and sweeps["B = 0.2"][-1] > 50
 show(
     error_chart("Poisson noise", "weight, nats per pixel", weights, sweeps, top=14, mark=np.log(8)),
-    caption="At both contrasts, log 8 (the vertical line) is within a point of the best weight.",
-    alt="Errors drop steeply as the weight nears 2 and then flatten. The fainter curve ends high.",
+    caption="At both values of B, the error at log 8 (the vertical line) is within 1 of the least.",
+    alt="Errors drop steeply as the weight nears 2 and then flatten. At B = 0.2 they end high.",
 )
 
 # %% [markdown]
@@ -305,12 +329,12 @@ nothing
 
 # %%
 rows, columns = np.indices(truth.shape)
-discs = (
-    sum(np.hypot(rows - 41, columns - c) < r for c, r in [(10, 2), (26, 3), (51, 9), (89, 18)]) > 0
-)
+discs = np.zeros(truth.shape, bool)
+for center, size in [(10, 2), (26, 3), (51, 9), (89, 18)]:
+    discs |= np.hypot(rows - 41, columns - center) < size
 dotted = noisy_image(discs, "gaussian", 0.3)
 large_only = statistical_snake(dotted).mask
-thirds = np.random.default_rng(0).normal(columns * 3 // 115 * 2.0)
+thirds = np.random.default_rng(0).normal(columns * 3 // 115 * 2.0)  # means of 0, 2 and 4
 two_of_three = statistical_snake(thirds).mask
 
 assert large_only[41, [10, 26, 51, 89]].tolist() == [False, False, True, True]
@@ -360,8 +384,8 @@ check.smallest_radius(radius)
 #
 # One way to do stage 2 is to keep fusing the two neighboring steps that matter least. `counts` has
 # shape (2, q), with a row for each region and no zeros. In ranks, a step's width is proportional to
-# its total count, `counts.sum(axis=0)`. Return the `j` for which fusing steps `j` and `j + 1` raises
-# $\Delta_S$ least.
+# its total count, so use `counts.sum(axis=0)` as the widths. Fusing two steps adds their columns.
+# Return the `j` for which fusing steps `j` and `j + 1` raises $\Delta_S$ least. Exercise 1 helps.
 
 
 # %%

@@ -24,6 +24,7 @@ from segtools import (
     iou,
     laser_speckle,
     noisy_image,
+    rasterize,
     sample,
     saturation,
     scene,
@@ -38,12 +39,13 @@ from segtools.widgets import FeatureExplorer
 # ## Choose what the snake sees
 #
 # **Predict:** the saucer and the table are both reddish brown, and both have light and dark parts.
-# Which feature tells them apart: brightness, hue, saturation or roughness (gradient energy)?
+# Which feature tells them apart best: brightness, hue (which color it is) or saturation (how pure a
+# color)? Try each in the *feature* menu.
 #
 # <details><summary>Answer</summary>
 #
-# Hue and saturation both do: the saucer is a redder and a purer color. Brightness takes in the
-# table's dark corners too.
+# Hue and saturation both do: the saucer is a redder and a purer color. Brightness comes close,
+# but takes in the dark corner at the top left.
 #
 # </details>
 
@@ -53,7 +55,8 @@ explorer = FeatureExplorer(coffee, feature="hue")
 explorer
 
 # %% [markdown]
-# The second panel shows the feature by rank, as step laws see it.
+# The second panel shows the feature by rank, as step laws see it. The last two keep the object and
+# veil the rest. The other features and the *correlation area* are explained below.
 
 # %%
 by_hue, by_saturation, by_brightness = (
@@ -62,6 +65,7 @@ by_hue, by_saturation, by_brightness = (
 print(f"IoU with hue's mask: saturation {iou(by_hue, by_saturation):.2f}, ", end="")
 print(f"brightness {iou(by_hue, by_brightness):.2f}")
 assert iou(by_hue, by_saturation) > 0.85 > iou(by_hue, by_brightness)
+assert by_brightness[:50, :50].all() and not by_hue[:50, :50].any()  # the dark corner
 
 # %% [markdown]
 # ## Radar
@@ -79,22 +83,25 @@ outline = {law: contour_length(result.mask) for law, result in radar.items()}
 assert outline["gaussian"] > outline["gamma"] > outline["steps"]
 assert iou(radar["gamma"].mask, radar["steps"].mask) > 0.9
 show(
+    Picture("The coast, in decibels", Photo(decibels)),
     *(contour_picture(f'law="{law}"', decibels, result.mask) for law, result in radar.items()),
-    caption="The Gamma law and the steps agree on the coast and the lakes. The Gaussian law's outline "
+    columns=2,
+    caption="The Gamma law and the steps agree on most of the coast. The Gaussian law's outline "
     f"is {outline['gaussian'] / outline['steps']:.1f} times as long as the steps', as it chases speckle.",
-    alt="Three outlines of land in a grainy radar image. The first is broken up by many specks.",
+    alt="A grainy radar image, and three outlines of its land. The first is broken up by specks.",
 )
 
 # %% [markdown]
 # There is no truth to score against, but we can ask which of the two parametric laws describes the
-# image more briefly. Theory wins. And since step laws work on ranks, they give the same mask on decibels, where the
-# Gamma law would be wrong.
+# image more briefly. Theory wins. Step laws cannot enter this contest: they describe only the ranks,
+# and leave out the cost of turning ranks back into values. That is also why they give the same mask
+# on decibels, where the Gamma law would be wrong.
 
 # %%
 saved = radar["gaussian"].description_length - radar["gamma"].description_length
 print(f"The Gamma law takes {saved:,.0f} nats fewer than the Gaussian.")
 
-assert saved > 0
+assert saved > 0 and radar["gaussian"].correlation == radar["gamma"].correlation
 assert np.array_equal(statistical_snake(decibels).mask, radar["steps"].mask)
 
 # %% [markdown]
@@ -120,21 +127,23 @@ show(
 # %% [markdown]
 # ## Pixels that repeat each other
 #
-# The criterion adds up the pixels' costs, as if each were fresh evidence. But lenses blur, and
+# The description length adds up the pixels' costs, as if each were fresh evidence. But lenses blur, and
 # speckle has grains, so neighbors are **correlated**. Counting a grain of noise ten times over makes
 # it look like an object.
 #
 # `segtools` goes beyond the paper here. It estimates the **correlation area** $A$, the number of
-# pixels per independent sample, and scores the image as if it had $N / A$ larger pixels: $\Delta_S$ is
-# divided by $A$, and the contour's length by $\sqrt{A}$. Along one axis, $\sqrt{A}$ is the sum of the
-# correlations at all distances.
+# pixels per independent sample, and scores $N$ pixels as if they were $N / A$ larger ones: $\Delta_S$ is
+# divided by $A$, and the contour's length by $\sqrt{A}$.
+#
+# To measure $A$, shift the image sideways by $d$ pixels. Its correlation with the original is 1 if the
+# two are the same, and 0 if they are unrelated. The sum over all shifts, left and right, is the width
+# of a grain, $\sqrt{A}$. `segtools` uses a rougher estimate, which must work with an object in view.
 
 # %%
 noise = noisy_image(np.zeros((200, 200), bool), blur=1.5)
-correlations = [
-    np.corrcoef(noise.ravel(), np.roll(noise, d, 1).ravel())[0, 1] for d in range(-6, 7)
-]
-print("Correlations:", np.round(correlations[6:], 2))
+shifted = [np.roll(noise, d, axis=1) for d in range(-6, 7)]
+correlations = [np.corrcoef(noise.ravel(), copy.ravel())[0, 1] for copy in shifted]
+print("Correlations for d = 0 to 6:", np.round(correlations[6:], 2))
 
 area, pure = sum(correlations) ** 2, statistical_snake(noise)
 print(f"A = {area:.0f} pixels by this sum, and {pure.correlation:.0f} by segtools' estimate.")
@@ -160,15 +169,15 @@ show(
 # ## Shading
 #
 # Uneven light gives one surface different histograms in different places. A difference between
-# neighbors cancels the light, which changes slowly, and keeps the texture. With $s$ at (row, column):
+# neighbors cancels the light, which changes slowly, and keeps the texture. Write $s(i, j)$ for the value at row $i$, column $j$:
 #
-# - the **diagonal difference** is $s(y, x) - s(y + 1, x + 1)$;
-# - Roberts's **gradient energy** adds the squares of both diagonal differences.
+# - the **diagonal difference** is $s(i, j) - s(i + 1, j + 1)$;
+# - Roberts's **gradient energy** is its square, plus the square of $s(i, j + 1) - s(i + 1, j)$.
 
 # %% tags=["nbval-check-output"]
 tiny = np.array([[10, 20, 30, 40, 50], [10, 20, 30, 49, 50], [10, 20, 30, 40, 50]])
 falling, rising = tiny[:-1, :-1] - tiny[1:, 1:], tiny[:-1, 1:] - tiny[1:, :-1]
-print(falling, falling**2 + rising**2, sep="\n\n")
+print("Image:", tiny, "Difference:", falling, "Energy:", falling**2 + rising**2, sep="\n")
 
 assert np.array_equal(falling, diagonal_difference(tiny)[:-1, :-1])
 assert np.array_equal(falling**2 + rising**2, gradient_energy(tiny)[:-1, :-1])
@@ -214,7 +223,8 @@ masks = {
     "Energy, steps": statistical_snake(energy).mask,
 }
 raw, holed, whole = masks.values()
-metal = ndimage.binary_fill_holes(coins > 120) & (np.arange(len(coins)) > 90)[:, None]
+metal = ndimage.binary_fill_holes(coins > 120)  # a rough truth, good below the bright top rows
+metal[:90] = False
 assert iou(raw[90:], metal[90:]) < 0.5
 assert whole[metal].mean() > max(0.97, holed[metal].mean())
 show(
@@ -228,8 +238,8 @@ show(
 # ## Color
 #
 # **Hue** is a color's place on the color wheel, from 0 to 1. **Saturation** is its purity, from 0 for
-# gray to 1. Shade changes neither much. Hue has two traps: it is a circle, so reds lie near both 0
-# and 1; and gray has no hue at all, so `hue` gives it the special value −0.25.
+# gray to 1. Shade changes neither much. Hue has two traps: it is a circle, cut open at a **seam**,
+# so reds lie near both 0 and 1; and gray has no hue at all, so `hue` gives it the special value −0.25.
 
 # %% tags=["nbval-check-output"]
 names = ["scarlet", "crimson", "scarlet in shade", "pink", "gray"]
@@ -242,19 +252,20 @@ astronaut, tissue = sample("astronaut"), sample("immunohistochemistry")
 panels, found = [], {}
 for photo, feature, colormap in [(astronaut, hue, "viridis"), (tissue, saturation, "cividis")]:
     values, name = feature(photo), feature.__name__
+    panels.append(Picture("Photo", Photo(photo)))
     panels.append(Picture(name.title(), Heat(values, name, colormap=colormap)))
     for law in ["gaussian", "steps"]:
         found[name, law] = statistical_snake(values, law=law).mask
         panels.append(Picture(f'law="{law}"', Photo(photo), Selection(found[name, law])))
 
-suit = np.s_[270:330, 70:200]
+suit = np.s_[270:330, 70:200]  # a patch of the suit
 assert found["hue", "steps"][suit].mean() > 0.6 > 0.3 > found["hue", "gaussian"][suit].mean()
 assert iou(found["saturation", "gaussian"], found["saturation", "steps"]) > 0.85
 show(
     *panels,
-    columns=3,
-    caption="On hue, the Gaussian law spends its second region on hues that are far from the mean, "
-    "while the steps find the suit, along with the flag's red and the black helmet. "
+    columns=4,
+    caption="On hue, the Gaussian law picks scattered hues that are far from the mean, "
+    "while the steps find the suit, along with the flag's stripes and the black helmet. "
     "On saturation, which has no seam, the two agree.",
     alt="Top: scattered patches, then the orange suit. Bottom: the brown stained cells, twice.",
 )
@@ -268,20 +279,20 @@ show(
 
 # %%
 camera, cat = sample("camera"), sample("chelsea")
-on_coat = np.zeros(camera.shape, bool)
-on_coat[220:400, 50:130] = True
+on_coat = rasterize(Rectangle(220, 50, 400, 130), camera.shape) > 0
+on_face = rasterize(Rectangle(40, 130, 220, 320), cat.shape[:2]) > 0
 unguided, guided = statistical_snake(camera).mask, statistical_snake(camera, on_coat).mask
-fur = statistical_snake(saturation(cat)).mask
+fur = statistical_snake(saturation(cat), on_face).mask
 
 assert unguided[:50].mean() > 0.9 and iou(guided, camera < 80) > 0.8
-assert 0.02 < fur[100:, 50:350].mean() < 0.9  # the face is split
+assert 0.02 < fur[100:, 50:350].mean() < 0.9  # part of the cat is missing
 show(
     Picture("Automatic start", Photo(camera), Selection(unguided)),
     Picture("Start on the coat", Photo(camera), Selection(guided)),
-    Picture("Saturation", Photo(cat), Selection(fur)),
-    caption="Left alone, the snake picks the sky. Pointed at the coat, it finds the man. The cat is "
-    "not one region of any one histogram: lesson 8 has a tool for that.",
-    alt="The sky selected, the cameraman selected, and a few pale patches of a cat photo selected.",
+    Picture("Saturation, start on the face", Photo(cat), Selection(fur)),
+    caption="Left alone, the snake picks the sky. Pointed at the coat, it finds the man. Pointed at "
+    "the cat, it loses the pale fur. Lesson 8 has a tool for objects of several colors.",
+    alt="The sky selected, the cameraman selected, and a cat with its pale patches left out.",
 )
 
 # %% [markdown]
@@ -289,7 +300,7 @@ show(
 #
 # ### 1. The diagonal difference (easy)
 #
-# Return $s(y, x) - s(y + 1, x + 1)$ for a `uint8` image. The result has one row and one column fewer.
+# Return $s(i, j) - s(i + 1, j + 1)$ for a `uint8` image. The result has one row and one column fewer.
 
 
 # %%
@@ -347,6 +358,7 @@ check.grain_feature(my_feature)
 # Press **Upload**, and try each feature. Look at the second panel first: if the object does not stand
 # out there, in brightness or in grain, no snake will find it. Fruit on leaves suits hue, a toy on a
 # gray floor suits saturation, and a rough thing on a smooth one suits gradient energy.
+# If the snake picks the sky or the background, drag a rectangle inside your object.
 
 # %%
 mine = FeatureExplorer(coffee, Rectangle(300, 130, 345, 200), feature="saturation")
@@ -355,7 +367,7 @@ mine
 # %% [markdown]
 # ## Key points
 #
-# - Choosing the feature is the one decision that the criterion cannot make for you.
+# - Choosing the feature is the one decision that the snake cannot make for you.
 # - Differences between neighbors cancel shading. Hue and saturation ignore it.
 # - Features seldom follow a textbook law, and that is where step laws pay off.
 # - Correlated pixels hold less evidence than their number suggests.

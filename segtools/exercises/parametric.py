@@ -18,6 +18,9 @@ second_mean = FunctionExercise(
         "B grows as the square of the gap, so the gap needs a square root.": (
             lambda m, s, b: m + s * 8 * b
         ),
+        "That is m1 plus the square of the gap. Take its square root.": (
+            lambda m, s, b: m + 8 * b * s**2
+        ),
         "σ is squared in B, so it stands outside the square root.": (
             lambda m, s, b: m + np.sqrt(8 * b * s)
         ),
@@ -37,7 +40,7 @@ _SPECKLE = np.array([[2.0, 9, 1, 40], [4, 3, 75, 12]])
 gamma_length = FunctionExercise(
     solution=partial(_over_regions, lambda s: s.size * np.log(s.mean())),
     cases=lambda: [(_SPECKLE, _SPECKLE > 10), (_SPECKLE.T, _SPECKLE.T < 3)],
-    hint="The two regions are image[mask] and image[~mask]. Add up size * log(mean) for both.",
+    hint="The two regions are image[mask] and image[~mask]. Add up their own size * log(mean).",
     mistakes={
         "The background has pixels to describe too: add the term for ~mask.": (
             lambda image, mask: mask.sum() * np.log(image[mask].mean())
@@ -64,7 +67,8 @@ def _gaussian(values: np.ndarray) -> float:
 
 def _rows() -> list[tuple[np.ndarray]]:
     noise, place = np.random.default_rng(3).normal(size=(2, 60)), np.arange(60)
-    return [(noise[0] + 4 * (place >= 17),), (noise[1] * np.where(place >= 38, 9, 1),)]
+    late = np.array([3.0, 5, 2, 6, 4, 1, 20, 22])  # the best cut is the last one allowed
+    return [(noise[0] + 4 * (place >= 17),), (noise[1] * np.where(place >= 38, 9, 1),), (late,)]
 
 
 best_split = FunctionExercise(
@@ -74,6 +78,9 @@ best_split = FunctionExercise(
     mistakes={
         "np.argmin gives a position in your list, which starts at k = 2. Add 2.": (
             lambda row: _best_split(row, _gaussian) - 2
+        ),
+        "The last cut is k = len(row) - 2, and range stops one short of its end.": (
+            lambda row: _best_split(row[:-1], _gaussian)
         ),
         "Without the logarithm, this is Otsu's rule, which sees only a change of mean.": (
             lambda row: _best_split(row, lambda s: s.size * s.var())

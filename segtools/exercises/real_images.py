@@ -33,7 +33,7 @@ difference = FunctionExercise(
 hue_distance = FunctionExercise(
     solution=lambda hues, target: np.abs((hues - target + 0.5) % 1 - 0.5),
     cases=lambda: [(np.array([0.0, 0.1, 0.45, 0.7, 0.98]), target) for target in (0.02, 0.9)],
-    hint="With d = abs(hues - target), the way around the other side is 1 - d.",
+    hint="With d = abs(hues - target), the other way is 1 - d. np.minimum picks the shorter.",
     mistakes={
         "Hue is a circle: 0.98 and 0.02 are only 0.04 apart.": lambda h, t: np.abs(h - t),
         "That always goes one way around. Take the shorter way.": lambda h, t: (h - t) % 1,
@@ -45,9 +45,14 @@ _TRUTH = scene("house", (249, 345))
 
 
 def _judge_feature(feature: ArrayLike) -> str:
+    if np.shape(feature) == (2, *_TRUTH.shape):
+        return "That is two images, one for each axis. Choose one, as with axis=0."
     values = as_gray(feature)
     if values.shape != _TRUTH.shape:
-        return f"The feature must have the image's shape, {_TRUTH.shape}. np.gradient keeps it."
+        return (
+            f"The feature must have the image's shape, {_TRUTH.shape}. "
+            "np.gradient(plate, axis=...) is a difference that keeps it."
+        )
     result = statistical_snake(values)
     if not result.found:
         return "The snake finds no object. Your feature must tell one direction from the other."
@@ -59,6 +64,7 @@ grain_feature = ValueExercise(
     _judge_feature,
     mistakes=lambda: {
         "one direction": gradient_energy(brushed_metal(_TRUTH)),
+        "two images": np.gradient(brushed_metal(_TRUTH)),
         "image's shape": np.diff(brushed_metal(_TRUTH)),
     },
     praise="A snake sees only histograms. The feature turned a direction into a histogram.",

@@ -67,7 +67,7 @@ cheapest_fusion = FunctionExercise(
         (np.array([[900, 40, 400, 30, 5], [10, 21, 200, 45, 60]]),),
         (np.array([[800, 8, 60, 55], [100, 1, 400, 380]]),),
     ],
-    hint="For each j, compare the cost of counts[:, j] + counts[:, j + 1] with their two costs.",
+    hint="For each j, merge columns j and j + 1, then add up step_length for both rows.",
     mistakes={
         "That pair is the dearest to fuse. You want the smallest rise.": (
             lambda counts: _fusing_costs(counts).argmax()

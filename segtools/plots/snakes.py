@@ -76,7 +76,9 @@ class LawCharts:
 
 def law_chart(title: str, image: np.ndarray, mask: np.ndarray, laws: Sequence[Law] = ()) -> Chart:
     """The histograms outside and inside the mask as bars, and their fitted laws as lines."""
-    return LawCharts(image).chart(title, mask, laws)
+    charts = LawCharts(image)
+    peak = max(charts.heights(~mask).max(), charts.heights(mask).max())
+    return charts.chart(title, mask, laws, top=1.6 * peak)  # room for the legend
 
 
 def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Chart]:
@@ -95,7 +97,7 @@ def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Ch
         Chart(
             "Description length",
             "move",
-            "nats more than one region",
+            "nats over one region",
             zero,
             *lines,
             Dots([moves[moment]] * 4, curves[:, moment]),
