@@ -353,7 +353,7 @@ ranking = sorted(on_speckle, key=lambda name: iou(on_speckle[name].mask, clover)
 assert set(ranking[-2:]) == {"Snake", "Polygon snake"}
 print(f"Best on speckle: {ranking[-1]}, then {ranking[-2]}")
 
-for feature in ["brightness", "saturation", "hue", "gradient energy"]:
+for feature in ["brightness", "saturation", "hue", "gradient_energy", "diagonal_difference"]:
     on_cup = compare_methods(photo[::3, ::3], seeds[::3, ::3], feature=feature)
     best = max(iou(on_cup[name].mask, truth[::3, ::3]) for name in ["Snake", "Polygon snake"])
     print(f"The better snake on the cup's {feature}: IoU {best:.2f}")

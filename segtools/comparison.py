@@ -11,19 +11,13 @@ from numpy.typing import ArrayLike
 from segtools.color.gaussian import gaussian_likelihood
 from segtools.color.histogram import back_project
 from segtools.cutout.cut import cut_out
-from segtools.features import brightness, gradient_energy, hue, saturation
+from segtools.features import FEATURES
 from segtools.inputs import as_image, as_seeds, check_choice
+from segtools.snakes.laws import LAWS
 from segtools.snakes.polygons.snake import polygon_snake
 from segtools.snakes.snake import statistical_snake
 from segtools.walker.segment import random_walker
 
-FEATURES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "brightness": brightness,
-    "saturation": saturation,
-    "hue": hue,
-    "gradient energy": gradient_energy,
-}
-LAWS = ("steps", "gaussian", "gamma", "poisson")
 MAX_PIXELS = 4_200_000
 
 
@@ -49,7 +43,7 @@ def compare_methods(
     image : (H, W) or (H, W, 3) array
     seeds : (H, W) array of int
         The lowest label marks the background, and the others the object.
-    feature : {"brightness", "saturation", "hue", "gradient energy"}
+    feature : {"brightness", "hue", "saturation", "gradient_energy", "diagonal_difference"}
         What the threshold and the snakes look at, as they need one value per pixel.
     law : {"steps", "gaussian", "gamma", "poisson"}
         The snakes' law.

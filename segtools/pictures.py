@@ -1,7 +1,10 @@
 """Arrays to 8-bit pictures and PNG bytes, with no plotting library."""
 
+import io
+
 import imagecodecs
 import numpy as np
+from PIL import Image
 
 from segtools.inputs import value_range
 
@@ -46,6 +49,14 @@ def overlay(image: np.ndarray, labels: np.ndarray) -> np.ndarray:
     opacity = (np.where(outline_of(labels), 1, 0.3) * (labels > 0))[..., None]
     tint = PALETTE_RGB[(labels.astype(np.int64) - 1) % len(PALETTE)]
     return np.rint(shown * (1 - opacity) + tint * opacity).astype(np.uint8)
+
+
+def palette_png_bytes(labels: np.ndarray) -> bytes:
+    """Encode labels up to 255 as indices into their colors, so that the file can be looked at."""
+    picture, buffer = Image.fromarray(labels.astype(np.uint8)), io.BytesIO()
+    picture.putpalette(bytes(3) + np.resize(PALETTE_RGB, (255, 3)).tobytes())
+    picture.save(buffer, "PNG", compress_level=3)
+    return buffer.getvalue()
 
 
 def png_bytes(pixels: np.ndarray) -> bytes:

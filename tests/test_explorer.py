@@ -20,6 +20,7 @@ from segtools.widgets import (
     DrawingExplorer,
     GaussianExplorer,
     ThresholdExplorer,
+    WalkerExplorer,
 )
 
 PHOTO = sample("chelsea")[::3, ::3]
@@ -132,3 +133,11 @@ def test_a_sliders_rounding_error_does_not_shift_the_mask():
     explorer = ThresholdExplorer(sample("coins"))
     explorer.controls["threshold"].value = 114.99999999999999
     np.testing.assert_array_equal(explorer.mask, sample("coins") > 115)
+
+
+def test_several_labels_download_in_color_and_keep_their_numbers():
+    explorer = WalkerExplorer(PHOTO, [Rectangle(30 * k, 0, 30 * k, 99, k) for k in (1, 2, 3)])
+    _, contents = explorer._respond([{"type": "download", "name": "mask"}])
+    with Image.open(io.BytesIO(contents)) as saved:
+        np.testing.assert_array_equal(saved, explorer.labels)
+        assert np.asarray(saved.convert("RGB")).max(axis=2).min() > 100

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from segtools.files import cutout_png, load_image, mask_png
 from segtools.inputs import as_count, as_image, as_labels, check_choice
+from segtools.pictures import palette_png_bytes
 from segtools.plots.figures import draw_figure, picture_bundle
 from segtools.plots.layers import Layer, Regions, Selection
 from segtools.plots.panels import Chart, Picture
@@ -162,8 +163,7 @@ class Explorer:
     @property
     def mask(self) -> np.ndarray:
         """True on the object. Of several labels, 1 is the background."""
-        labels = self.labels
-        return labels if labels.dtype == bool else labels > 1
+        return _object_in(self.labels)
 
     @property
     def picked(self) -> tuple[int, int] | None:
@@ -363,4 +363,8 @@ class Explorer:
         if kind == "cut-out":
             return cutout_png(self.image, self.mask)
         labels = self.labels
-        return mask_png(labels if labels.max() > 2 else self.mask)
+        return palette_png_bytes(labels) if labels.max() > 2 else mask_png(_object_in(labels))
+
+
+def _object_in(labels: np.ndarray) -> np.ndarray:
+    return labels if labels.dtype == bool else labels > 1

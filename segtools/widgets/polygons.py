@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segtools.features import brightness
+from segtools.features import FEATURES, brightness
 from segtools.plots.layers import BLUE, ORANGE, Dots, Line, Photo
 from segtools.plots.panels import Chart, Picture
 from segtools.plots.polygons import polygon_layers
@@ -17,7 +17,6 @@ from segtools.snakes.polygons.result import PolygonResult, PolygonState
 from segtools.snakes.polygons.snake import polygon_snake
 from segtools.widgets.controls import choice
 from segtools.widgets.explorer import Explorer, ImageSource, Shapes
-from segtools.widgets.features import FEATURES
 from segtools.widgets.wire import Frame
 
 MOST_FRAMES = 60

@@ -53,13 +53,7 @@ class TwoThresholdExplorer(ChanceExplorer):
     @property
     def thresholds(self) -> list[float]:
         """The lower and the higher of the two sliders."""
-        return sorted(self._exact(self.settings[name]) for name in ("low", "high"))
-
-    def _exact(self, value: float) -> float:
-        """A browser may send 114.99999999999999 for 115, which would seed a whole gray level."""
-        black, span = self.controls["low"].min, self.controls["low"].max - self.controls["low"].min
-        tick = black + span * round(255 * (value - black) / span) / 255
-        return tick if abs(value - tick) < 1e-9 * span else value
+        return sorted(self.settings[name] for name in ("low", "high"))
 
     @property
     def seeds(self) -> np.ndarray:

@@ -115,17 +115,17 @@ class App {
 
   showError(sentence) {
     this.error.textContent = this.offline ? OFFLINE : sentence;
+    this.showActivity();
   }
 
   showActivity() {
-    this.root.setAttribute("aria-busy", Boolean(this.mailbox.inFlight) && !this.offline);
+    this.root.setAttribute("aria-busy", this.mailbox.busy && !this.offline);
     this.gestures.draw();
   }
 
   disconnect() {
     this.offline = true;
     this.showError();
-    this.showActivity();
   }
 
   toolChanged() {

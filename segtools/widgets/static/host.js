@@ -43,6 +43,10 @@ class Mailbox {
     return [...(this.inFlight?.letters ?? []), ...this.waiting].map((letter) => letter.event);
   }
 
+  get busy() {
+    return Boolean(this.reading || this.inFlight);
+  }
+
   post(event, buffer) {
     if (event.type === "refresh" && this.waiting.length) return; // every request redraws
     this.waiting.push({ event, buffer });
@@ -50,7 +54,11 @@ class Mailbox {
   }
 
   async upload(file) {
-    const contents = await file.arrayBuffer();
+    this.reading = true;
+    this.onActivity();
+    const contents = await file.arrayBuffer().finally(() => {
+      this.reading = false;
+    });
     for (let start = 0; start === 0 || start < file.size; start += UPLOAD_PIECE_BYTES) {
       const end = start + UPLOAD_PIECE_BYTES;
       const event = { type: "upload", name: file.name, first: start === 0, last: end >= file.size };
