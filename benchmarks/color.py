@@ -33,19 +33,27 @@ def opencv(photo: np.ndarray, roi: np.ndarray, bins: int = 32) -> np.ndarray:
     return cv2.calcBackProject([hsv], [0, 1], counts, ranges, 255 / counts.max())
 
 
+def plain_shares(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As one would first write it."""
+    values = photo.astype(float)
+    intensity = np.maximum(values.sum(axis=2), 1e-12)
+    return values[..., 0] / intensity, values[..., 1] / intensity
+
+
 def numpy_shares(photo: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Tuned: in float32, and without NumPy's slow sum over a short axis."""
     red, green, blue = np.moveaxis(photo.astype(np.float32, copy=False), 2, 0)
     intensity = np.maximum(red + green + blue, 1e-12)
     return red / intensity, green / intensity
 
 
-def numpy_gaussian(photo: np.ndarray, roi: np.ndarray) -> np.ndarray:
-    u, v = ((share - share[roi].mean()) / share[roi].std() for share in numpy_shares(photo))
+def numpy_gaussian(shares: Callable, photo: np.ndarray, roi: np.ndarray) -> np.ndarray:
+    u, v = ((share - share[roi].mean()) / share[roi].std() for share in shares(photo))
     return np.exp(-(u**2 + v**2) / 2)
 
 
-def numpy_back_projection(photo: np.ndarray, roi: np.ndarray) -> np.ndarray:
-    i, j = (np.minimum((share * 32).astype(np.intp), 31) for share in numpy_shares(photo))
+def numpy_back_projection(shares: Callable, photo: np.ndarray, roi: np.ndarray) -> np.ndarray:
+    i, j = (np.minimum((share * 32).astype(np.intp), 31) for share in shares(photo))
     cells = i * 32 + j
     counts = np.bincount(cells[roi], minlength=32 * 32).astype(np.float32)
     return (counts / counts.max())[cells]
@@ -69,8 +77,10 @@ def against_numpy() -> Iterator[list[object]]:
     for size, shape in SIZES.items():
         for dtype in ("uint16", "float32", "float64"):
             case = scene("astronaut", shape, dtype)
-            for model, plain in pairs:
-                yield [model.__name__, dtype, size, *compared(model, plain, *case)]
+            for model, peer in pairs:
+                ours, _, over_plain = compared(model, partial(peer, plain_shares), *case)
+                over_tuned = compared(model, partial(peer, numpy_shares), *case)[2]
+                yield [model.__name__, dtype, size, ours, over_plain, over_tuned]
 
 
 def ready_call(model: Callable, dtype: str) -> Callable[[], object]:
@@ -105,7 +115,8 @@ def main() -> None:
     table(
         "Color models, 8-bit, against OpenCV", ["Call", "Photo", "Size", *times], against_opencv()
     )
-    table("Color models against plain NumPy", ["Call", "Type", "Size", *times], against_numpy())
+    header = ["Call", "Type", "Size", "ms", "× plain NumPy", "× tuned float32 NumPy"]
+    table("Color models, 16-bit and float", header, against_numpy())
     table("Color models, memory at 12 MP", ["Call", "Type", "MB", "over the output"], memory())
     if folder := sys.argv[1:]:
         table("Back-projection by bins", ["Bins", "Mean IoU"], accuracy_by_bins(Path(folder[0])))

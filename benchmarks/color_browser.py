@@ -18,7 +18,7 @@ def score_from(top):
 score = score_from(270)
 """
 OURS = "GaussianExplorer(photo, Rectangle(270, 70, 330, 200), threshold=0.01)"
-# The peers draw one panel, where the explorer draws three.
+# The explorer draws three panels. These two peers draw only the selection.
 STACKVIEW = """
 import stackview
 def select(image, percent: int = 1):
@@ -29,6 +29,21 @@ MATPLOTLIB = """
 @ipywidgets.interact(top=ipywidgets.IntSlider(230, 230, 400, 4))
 def redraw(top):
     plt.imshow(photo * (score_from(top) > 0.05)[..., None])
+    plt.show()
+"""
+MATPLOTLIB_ALL_PANELS = """
+from segtools import chromaticity, fit_gaussian
+colors = chromaticity(photo)
+@ipywidgets.interact(top=ipywidgets.IntSlider(230, 230, 400, 4))
+def redraw(top):
+    roi = rasterize(Rectangle(top, 70, top + 60, 200), photo.shape) > 0
+    model = fit_gaussian(photo, roi)
+    _, (drawn, selected, plane) = plt.subplots(1, 3, figsize=(9.5, 3.3))
+    drawn.imshow(photo)
+    drawn.add_patch(plt.Rectangle((70, top), 130, 60, fill=False))
+    selected.imshow(photo * (model.score(photo) > 0.05)[..., None])
+    plane.plot(*colors.reshape(-1, 2)[::220].T, ",", *colors[roi][::7].T, ",")
+    plane.plot(*model.ellipse(0.05).T)
     plt.show()
 """
 
@@ -68,7 +83,8 @@ def rows(lab: Lab) -> Iterator[list[object]]:
     slide, release = our_milliseconds(lab)
     for action, ours, name, cell in [
         ("Threshold slider", slide, "stackview", STACKVIEW),
-        ("Releasing an ROI", release, "interact + matplotlib", MATPLOTLIB),
+        ("Releasing an ROI", release, "interact + matplotlib, one panel", MATPLOTLIB),
+        ("Releasing an ROI", release, "the same, all three panels", MATPLOTLIB_ALL_PANELS),
     ]:
         peer = peer_milliseconds(lab, cell)
         yield [action, float(ours), name, float(peer), peer / ours]

@@ -16,10 +16,11 @@ from typing import Any
 def seconds(call: Callable[[], object], budget: float = 0.5) -> float:
     """Median wall time over about `budget` seconds of repeats.
 
-    A call that takes longer than the budget runs once, so compile numba kernels beforehand.
+    The first run is left out, as it pays for fresh memory. A call that takes over 2 s runs only
+    once, so compile numba kernels beforehand.
     """
     times: list[float] = []
-    while sum(times) < budget and len(times) < 500:
+    while (sum(times) < budget and len(times) < 500) or (sum(times) < 2 and len(times) < 4):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

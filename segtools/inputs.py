@@ -12,6 +12,8 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segtools.threads import for_each_band, row_bands
+
 MAX_PIXELS = 80_000_000
 
 
@@ -201,10 +203,12 @@ def _as_plane(value: ArrayLike, shape: tuple[int, ...] | None, name: str) -> np.
 
 
 def _check_finite(array: np.ndarray, name: str) -> None:
-    # One NaN or infinity spoils a sum, which is the quickest test. But so does overflow.
-    if array.dtype.kind != "f" or math.isfinite(np.einsum(array, range(array.ndim), ())):
-        return
-    if not np.isfinite(array).all():
+    def is_finite(rows: slice) -> bool:
+        # One NaN or infinity spoils a sum, which is the quickest test. But so does overflow.
+        total = np.einsum(array[rows], range(array.ndim), ())
+        return math.isfinite(total) or bool(np.isfinite(array[rows]).all())
+
+    if array.dtype.kind == "f" and not all(for_each_band(is_finite, row_bands(array.shape))):
         raise ValueError(
             f"NaN or infinity found in the {name}. Replace those values first, for instance "
             f"with np.nan_to_num({name.split()[-1].lower()}, posinf=0, neginf=0)."

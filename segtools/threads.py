@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import numba
-
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-# Follows the CPU affinity and NUMBA_NUM_THREADS. Past eight, memory is the bottleneck.
-CORES: int = min(numba.config.NUMBA_NUM_THREADS, 8)
+_AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+# joblib sets numba's variable in its workers. Past eight cores, memory is the bottleneck.
+CORES = min(int(os.environ.get("NUMBA_NUM_THREADS") or _AVAILABLE or 1), 8)
 
 
 @functools.cache
@@ -39,6 +38,11 @@ def in_parallel(function: Callable[[Item], Answer], items: Iterable[Item]) -> li
         for future in futures:
             future.cancel()
     return answers[::-1]
+
+
+def for_each_band(function: Callable[[Item], Answer], bands: list[Item]) -> list[Answer]:
+    """`in_parallel` for very quick work: a few bands are done sooner than a thread wakes up."""
+    return in_parallel(function, bands) if len(bands) > 3 else [function(band) for band in bands]
 
 
 def row_bands(shape: tuple[int, ...], pixels: int = 1 << 18) -> list[slice]:

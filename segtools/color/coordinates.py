@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from segtools.compiled import kernel
 from segtools.inputs import as_color, as_mask
-from segtools.threads import in_parallel, row_bands
+from segtools.threads import for_each_band, row_bands
 
 BAND_PIXELS = 160_000  # few enough for a band and its temporaries to stay in the cache
 ALL_BLACK = "The ROI is all black, and black has no chromaticity. Draw it on a lit part."
@@ -62,11 +62,6 @@ def _write_coordinates(pixels: np.ndarray, scale: float, out: np.ndarray) -> Non
         out[2 * index + 1] = g if lit else np.nan
 
 
-def precision_for(photo: np.ndarray) -> type[np.floating[Any]]:
-    """float32 resolves every 8-bit chromaticity, and doubles the pixels per vector instruction."""
-    return np.float32 if photo.dtype == np.uint8 else np.float64
-
-
 def flat(band: np.ndarray) -> np.ndarray:
     """A band as one read-only run, so that each kernel is compiled once per pixel type."""
     run = band.ravel()
@@ -79,15 +74,23 @@ def fill_by_band(
 ) -> None:
     """Call `fill(pixels, out)` on flat bands of the two arrays, on all cores."""
     bands = row_bands(photo.shape, BAND_PIXELS)
-    in_parallel(lambda rows: fill(flat(photo[rows]), out[rows].reshape(-1)), bands)
+    for_each_band(lambda rows: fill(flat(photo[rows]), out[rows].reshape(-1)), bands)
 
 
 def roi_bands(photo: np.ndarray, roi: ArrayLike) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The photo and the ROI in matching bands, over just the rows that the ROI spans."""
+    """The photo and the ROI in matching bands, over just the box that the ROI spans."""
     mask = as_mask(roi, photo.shape, "ROI")
-    occupied = np.logical_or.reduce(mask, axis=1).tobytes()
-    if (top := occupied.find(True)) < 0:
+    rows = _span(mask, axis=1)
+    if rows.start < 0:
         raise ValueError("The ROI is empty. Draw a region on the color that you want to find.")
-    rows = slice(top, occupied.rfind(True) + 1)
-    photo, mask = photo[rows], mask[rows]
+    columns = _span(mask[rows], axis=0)
+    if 2 * (columns.stop - columns.start) > mask.shape[1]:  # whole rows need no copying
+        columns = slice(None)
+    photo, mask = photo[rows, columns], mask[rows, columns]
     return [(photo[band], mask[band]) for band in row_bands(mask.shape, BAND_PIXELS)]
+
+
+def _span(mask: np.ndarray, axis: int) -> slice:
+    """From the first to the last line along `axis` that holds a True. It starts at −1 if none."""
+    occupied = np.logical_or.reduce(mask, axis).tobytes()
+    return slice(occupied.find(True), occupied.rfind(True) + 1)

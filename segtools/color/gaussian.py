@@ -12,12 +12,11 @@ from segtools.color.coordinates import (
     chromaticity_at,
     fill_by_band,
     flat,
-    precision_for,
     roi_bands,
 )
 from segtools.compiled import kernel
 from segtools.inputs import as_color, as_number
-from segtools.threads import in_parallel
+from segtools.threads import for_each_band
 
 # About what rounding to 8 bits does to the chromaticity of a mid-tone. Keeps a flat ROI usable.
 MIN_STANDARD_DEVIATION = 1e-3
@@ -47,9 +46,10 @@ class GaussianModel:
         # p(r, g) = p(r) · p(g | r), where g follows r along a line. With no covariance it is p(g).
         slope = cov / var_r
         gains = [math.sqrt(0.5 / math.log(2) / v) for v in (var_r, var_g - slope * cov)]
-        terms = np.array([*self.mean, slope, *gains], precision_for(photo))
+        terms = np.array([*self.mean, slope, *gains], np.float32)
+        one = _one_for(photo)
         scores = np.empty(photo.shape[:2], np.float32)
-        fill_by_band(scores, photo, lambda pixels, out: _write_scores(pixels, terms, out))
+        fill_by_band(scores, photo, lambda pixels, out: _write_scores(pixels, one, terms, out))
         return scores
 
 
@@ -84,8 +84,8 @@ def fit_gaussian(
 
 
 def _fit(photo: np.ndarray, roi: ArrayLike, full_covariance: bool) -> GaussianModel:
-    one = precision_for(photo)(1)
-    parts = in_parallel(lambda band: _sum_moments(*map(flat, band), one), roi_bands(photo, roi))
+    one = _one_for(photo)
+    parts = for_each_band(lambda band: _sum_moments(*map(flat, band), one), roi_bands(photo, roi))
     count, *sums = map(sum, zip(*parts, strict=True))
     if count == 0:
         raise ValueError(ALL_BLACK)
@@ -97,6 +97,11 @@ def _fit(photo: np.ndarray, roi: ArrayLike, full_covariance: bool) -> GaussianMo
     else:
         covariance = np.array([[max(rr - r * r, floor), 0], [0, max(gg - g * g, floor)]])
     return GaussianModel(np.array([r, g]), covariance)
+
+
+def _one_for(photo: np.ndarray) -> Any:
+    """float32 is precise enough, and twice as fast. Only float64 pixels may be beyond its range."""
+    return np.float64(1) if photo.dtype == np.float64 else np.float32(1)
 
 
 @kernel(fastmath={"reassoc", "contract", "nsz"})
@@ -117,14 +122,14 @@ def _sum_moments(pixels: np.ndarray, roi: np.ndarray, one: Any) -> tuple[float, 
 
 
 @kernel(fastmath={"contract"})
-def _write_scores(pixels: np.ndarray, terms: np.ndarray, out: np.ndarray) -> None:
+def _write_scores(pixels: np.ndarray, one: Any, terms: np.ndarray, out: np.ndarray) -> None:
     """2^−(u² + v²), where u and v measure how far a pixel lies from the mean."""
     mean_r, mean_g, slope, gain_r, gain_g = terms[0], terms[1], terms[2], terms[3], terms[4]
     for index in range(len(out)):
-        r, g, lit = chromaticity_at(pixels, index, type(slope)(1))
-        u = gain_r * (r - mean_r)
-        v = gain_g * (g - mean_g - slope * (r - mean_r))
-        score = _half_to_the(np.float32(u * u + v * v))
+        r, g, lit = chromaticity_at(pixels, index, one)
+        off_r, off_g = np.float32(r) - mean_r, np.float32(g) - mean_g
+        u, v = gain_r * off_r, gain_g * (off_g - slope * off_r)
+        score = _half_to_the(u * u + v * v)
         out[index] = score if lit else np.float32(0)
 
 

@@ -12,7 +12,6 @@ from segtools.color.coordinates import (
     chromaticity_at,
     fill_by_band,
     flat,
-    precision_for,
     roi_bands,
 )
 from segtools.compiled import kernel
@@ -123,7 +122,8 @@ def _histogram(bands: list[tuple[np.ndarray, np.ndarray]], bins: int, blur: floa
             _count(_bin_numbers(flat(pixels), bins), flat(chosen), counts)
         return counts
 
-    first, *others = in_parallel(count, (bands[i::CORES] for i in range(min(CORES, len(bands)))))
+    cores = min(CORES, len(bands) // 3 + 1)
+    first, *others = in_parallel(count, (bands[i::cores] for i in range(cores)))
     counts = sum(others, first)[:-1].reshape(bins, bins).astype(np.float32)
     if blur == 0:
         return counts
@@ -134,7 +134,8 @@ def _histogram(bands: list[tuple[np.ndarray, np.ndarray]], bins: int, blur: floa
 
 def _bin_numbers(pixels: np.ndarray, bins: int) -> np.ndarray:
     """r_bin · bins + g_bin for each pixel. Black goes to an extra bin, number bins²."""
-    precision = precision_for(pixels) if bins <= 1024 else np.float64
+    # float32 resolves every 8-bit chromaticity, and doubles the pixels per vector instruction.
+    precision = np.float32 if pixels.dtype == np.uint8 and bins <= 1024 else np.float64
     # Many pixels lie exactly on a bin's edge, and rounding must not drop them into the bin below.
     # Distinct 8-bit or 16-bit chromaticities lie too far from the edge to be pushed over it.
     coarsest = np.float32 if pixels.dtype == np.float32 else precision

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib import colormaps
 from numpy.typing import ArrayLike
 
+from segtools.compiled import kernel
 from segtools.inputs import as_image
 from segtools.pictures import PALETTE, PALETTE_RGB, to_8_bit
 
@@ -107,8 +108,11 @@ class Selection(Indexed):
         if self.ticks is None:
             return (self.scores > self.threshold).astype(np.uint8)
         # NumPy compares a float32 array with a number in float32, so the ticks must match.
-        ticks = self.ticks.astype(np.result_type(self.scores.dtype, np.float32))
-        return np.searchsorted(ticks[:255], self.scores).astype(np.uint8)
+        ticks = np.full(255, np.inf, np.result_type(self.scores.dtype, np.float32))
+        ticks[: len(self.ticks)] = self.ticks[:255]
+        indices = np.empty(self.scores.shape, np.uint8)
+        _count_ticks_below(self.scores.astype(ticks.dtype).ravel(), ticks, indices.ravel())
+        return indices
 
     @property
     def colors(self) -> np.ndarray:  # type: ignore[override]
@@ -116,6 +120,16 @@ class Selection(Indexed):
         colors = np.zeros((256, 4), np.uint8)
         colors[(np.arange(256) > tick) == self.inverted] = VEIL
         return colors
+
+
+@kernel()
+def _count_ticks_below(scores: np.ndarray, ticks: np.ndarray, counts: np.ndarray) -> None:
+    """Bisect 255 ticks with no branch, which is several times faster than `np.searchsorted`."""
+    for pixel in range(len(scores)):
+        count = 0
+        for step in (128, 64, 32, 16, 8, 4, 2, 1):
+            count += step * (ticks[np.uint64(count + step - 1)] < scores[pixel])
+        counts[pixel] = count
 
 
 @dataclass(eq=False)

@@ -1,11 +1,11 @@
-"""Frames as the browser receives them: a JSON description, and compressed arrays by key."""
+"""Frames as the browser receives them: a JSON description, and arrays by key."""
 
 import hashlib
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+import imagecodecs
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
@@ -22,6 +22,7 @@ from segtools.plots.layers import (
 from segtools.plots.panels import Chart, Panel
 
 Json = dict[str, Any]
+WORTH_COMPRESSING = 32_000  # bytes; a browser unpacks less than this no sooner than it receives it
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,9 @@ class Encoder:
         if isinstance(raster, Photo):
             exact = raster.values.dtype.kind == "u"
             values = raster.values if exact else raster.values.astype(np.float32)
-            return {
-                "pixels": self._array("photos", raster.pixels),
-                "values": self._array("photos", values),
-            }
+            pixels = self._array("photos", raster.pixels)
+            same = values is raster.pixels
+            return {"pixels": pixels, "values": pixels if same else self._array("photos", values)}
         described: Json = {
             "indices": self._array("rasters", raster.indices),
             "outlined": raster.outlined,
@@ -104,9 +104,16 @@ class Encoder:
     def _array(self, store: str, array: np.ndarray) -> Json:
         data = array.tobytes()
         key = f"{array.dtype}{array.shape}{hashlib.sha256(data).hexdigest()[:16]}"
+        packed = len(data) > WORTH_COMPRESSING
         if key not in self.stores[store]:
-            self.stores[store][key] = self._previous[store].get(key) or zlib.compress(data, 1)
-        return {"store": store, "key": key, "type": str(array.dtype), "shape": list(array.shape)}
+            known = self._previous[store].get(key)
+            self.stores[store][key] = known or (_compress(data) if packed else data)
+        layout = {"type": str(array.dtype), "shape": list(array.shape), "packed": packed}
+        return {"store": store, "key": key, **layout}
+
+
+def _compress(data: bytes) -> bytes:
+    return bytes(imagecodecs.deflate_encode(data, level=1))
 
 
 def _ticks(*limits: float) -> list[float]:

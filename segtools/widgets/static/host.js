@@ -20,16 +20,24 @@ async function unpackArrays(model, scene, known) {
   for (const panel of scene.frames.flatMap((frame) => frame.panels)) {
     for (const part of [...panel.rasters, ...panel.marks].flatMap(Object.values)) {
       if (!part?.key || pending.has(part.key)) continue;
-      pending.set(part.key, known.get(part.key) ?? inflate(model.get(part.store)[part.key], part));
+      pending.set(part.key, known.get(part.key) ?? unpack(model.get(part.store)[part.key], part));
     }
   }
   const arrays = await Promise.all(pending.values());
   return new Map([...pending.keys()].map((key, index) => [key, arrays[index]]));
 }
 
-async function inflate(data, { type, shape }) {
-  const stream = new Response(bytesOf(data)).body.pipeThrough(new DecompressionStream("deflate"));
-  return { shape, data: new ARRAY_TYPES[type](await new Response(stream).arrayBuffer()) };
+async function unpack(data, { type, shape, packed }) {
+  const buffer = packed ? await inflate(bytesOf(data)) : bytesOf(data).slice().buffer;
+  return { shape, data: new ARRAY_TYPES[type](buffer) };
+}
+
+function inflate(bytes) {
+  const { readable, writable } = new DecompressionStream("deflate");
+  const writer = writable.getWriter();
+  writer.write(bytes);
+  writer.close();
+  return new Response(readable).arrayBuffer();
 }
 
 /** Sends events to Python with one request in flight. Events that pile up travel together. */

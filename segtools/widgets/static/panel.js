@@ -108,7 +108,7 @@ class PanelView {
       make("path", { class: "segtools-frame", d: `M0 0H${width}V${height}H0Z${ticks.join("")}` }),
       ...xticks.map((x) => make("text", { x: this.screenX(x), y: height + 12 }, brief(x, 6))),
       ...yticks.map((y) =>
-        make("text", { class: "segtools-end", x: -6, y: this.screenY(y) }, brief(y, 6)),
+        make("text", { class: "segtools-end", x: -6, y: this.screenY(y) }, tickLabel(y)),
       ),
       make("text", { x: width / 2, y: height + 27 }, xlabel),
       make("text", { transform: upright }, ylabel),
@@ -135,6 +135,10 @@ class PanelView {
     return [...bars, ...marks];
   }
 }
+
+/** Thousands are shortened, so that the numbers clear the axis's label. */
+const tickLabel = (value) =>
+  Math.abs(value) < 5000 ? brief(value, 6) : `${brief(value / 1000, 6)}k`;
 
 const colorOf = (mark) => (mark.color === "ink" ? "currentColor" : mark.color);
 
