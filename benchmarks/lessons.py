@@ -77,22 +77,33 @@ def actions(explorer: ExplorerPage, photo: bytes) -> Iterator[object]:
         points = (np.array([(0.05, 0.1), (0.1, 0.2)]) + 0.2 * number) * shape
         return timed(partial(explorer.drag, points.tolist()))
 
+    def move_node(number: int) -> float:
+        root.locator(".segtools-node").nth(number).hover(force=True)
+        mouse, box = explorer.page.mouse, root.locator(".segtools-node").nth(number).bounding_box()
+        mouse.down()
+        mouse.move(box["x"] + 12, box["y"] + 12)
+        return timed(mouse.up)
+
     tool = next(filter(offers, ["Rectangle", "Brush"]), None)
     if tool:
         explorer.press(tool)
-    yield median(map(draw, range(3))) if tool else ""
+    yield median(map(draw if tool else move_node, range(3)))
     if offers("Pick"):
         explorer.press("Pick")
     yield timed(partial(explorer.click, (1, 1))) if offers("Pick") or tool == "Rectangle" else ""
     controls = []
-    for control in root.locator(
-        ".noUi-handle, .widget-dropdown select, .widget-checkbox input"
-    ).all():
-        there, back = ["Space"] * 2 if control.get_attribute("type") else ["ArrowDown", "ArrowUp"]
-        for key in (there, back, back, there):
-            controls.append(timed(partial(control.press, key)))
+    for handle in root.locator(".noUi-handle").all():
+        controls += [timed(partial(handle.press, key)) for key in ("ArrowLeft", "ArrowRight")]
+    for box in root.locator(".widget-checkbox input").all():
+        controls += [timed(box.click), timed(box.click)]
+    for menu in root.locator(".widget-dropdown select").all():
+        first = menu.evaluate("menu => menu.selectedIndex")
+        others = [index for index in range(menu.locator("option").count()) if index != first]
+        controls += [timed(partial(menu.select_option, index=i)) for i in [*others, first]]
+    for button in filter(offers, ["Otsu", "Run from here", "Take the snake's nodes"]):
+        controls.append(timed(partial(explorer.press, button)))
     yield max(controls, default="")
-    yield timed(partial(explorer.press, "Undo")) if tool else ""
+    yield timed(partial(explorer.press, "Undo"))
     yield timed(partial(explorer.upload, "photo.jpg", photo))
     if not tool or explorer.text("error"):
         yield from ["", ""]
@@ -111,7 +122,7 @@ def stroke_memory(lab: Lab) -> Iterator[list[object]]:
         for count in range(1, 501):
             explorer.hold((rng.uniform(10, 290, 2) + rng.normal(0, 4, (3, 2))).tolist())
             notebook.page.mouse.up()
-            if count in (100, 300, 500):
+            if count % 100 == 0:
                 explorer.settle()
                 browser.send("HeapProfiler.collectGarbage")
                 heap = browser.send("Runtime.getHeapUsage")
