@@ -1,4 +1,11 @@
 import argparse
+import http.client
+import json
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -39,3 +46,27 @@ def test_only_an_address_that_colab_can_read_gets_a_badge():
 def test_unusable_addresses_are_refused(text):
     with pytest.raises(argparse.ArgumentTypeError):
         as_address(text)
+
+
+def test_jupyterlab_opens_at_the_first_lesson_on_loopback_with_a_token(tmp_path):
+    command = [sys.executable, "-m", "segtools", tmp_path / "lessons", "--no-browser"]
+    variables = {name: str(tmp_path) for name in ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR")}
+    with subprocess.Popen(command, env=os.environ | variables, stdin=subprocess.DEVNULL) as server:
+        try:
+            while not list(tmp_path.glob("jpserver-*.html")):  # written once it is serving
+                assert server.poll() is None
+                time.sleep(0.2)
+            (details,) = (json.loads(path.read_text()) for path in tmp_path.glob("jpserver-*.json"))
+            assert details["hostname"] == "127.0.0.1" and len(details["token"]) > 20
+
+            def get(path):
+                with closing(http.client.HTTPConnection("127.0.0.1", details["port"])) as client:
+                    client.request("GET", path)
+                    return client.getresponse()
+
+            lesson = f"{SOURCES[0].stem}.ipynb"
+            assert get(f"/api/contents/{lesson}").status == 403
+            assert get(f"/api/contents/{lesson}?token={details['token']}").status == 200
+            assert get("/").getheader("Location").startswith(f"/lab/tree/{lesson}")
+        finally:
+            server.terminate()
