@@ -165,11 +165,13 @@ def over_white(image: np.ndarray) -> np.ndarray:
     """Lay an image whose last channel is its opacity over a white background."""
     colors, alpha = image[..., :-1], image[..., -1:]
     white = value_range(image)[1]
-    if alpha.min() >= white:
+    # Float opacity runs to 1 even where the colors run past it.
+    opaque = 1 if image.dtype.kind == "f" and alpha.max() <= 1 else white
+    if alpha.min() >= opaque:
         return colors
     blend = colors.astype(np.result_type(image.dtype, np.float32))
     blend -= white
-    blend *= alpha.astype(blend.dtype) / white
+    blend *= alpha.astype(blend.dtype) / opaque
     blend += white
     return blend if image.dtype.kind == "f" else np.rint(blend, out=blend).astype(image.dtype)
 

@@ -144,6 +144,20 @@ def test_stacks_and_bands_ask_for_a_plane(dtype, layout, count):
     np.testing.assert_array_equal(load_image(file, plane=1), planes[1], strict=True)
 
 
+@pytest.mark.parametrize("flavor", ["imagej", "ome"])
+def test_microscope_stacks(flavor):
+    file = tiff_bytes(np.stack([DEEP + k for k in range(6)]), **{flavor: True})
+    np.testing.assert_array_equal(load_image(file, plane=4), DEEP + 4)
+
+
+def test_a_fourth_channel_leaves_the_colors_alone():
+    selection = tiff_bytes(np.dstack([RGB, RGB[..., 0]]), photometric="rgb", extrasamples=[0])
+    np.testing.assert_array_equal(load_image(selection), RGB)
+    radiance = RGB / np.float32(20)
+    opaque = tiff_bytes(np.dstack([radiance, np.ones_like(radiance[..., 0])]), photometric="rgb")
+    np.testing.assert_array_equal(load_image(opaque), radiance)
+
+
 def test_a_thumbnail_is_not_a_second_plane():
     buffer = io.BytesIO()
     with tifffile.TiffWriter(buffer) as tiff:

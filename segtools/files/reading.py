@@ -154,7 +154,8 @@ def _to_srgb(photo: Image.Image, profile: bytes) -> Image.Image:
 
 def _read_tiff(file: BinaryIO, plane: int | None) -> np.ndarray:
     with tifffile.TiffFile(file) as tiff:
-        pages = [page for page in tiff.pages if not (page.is_reduced or page.is_mask)]
+        pages = [page.aspage() for page in tiff.pages]
+        pages = [page for page in pages if not (page.is_reduced or page.is_mask)]
         pages = pages or [tiff.pages.first]
         planes = [(page, band) for page in pages for band in _bands(page)]
         page, band = planes[_choose_plane(plane, len(planes))]
@@ -185,7 +186,9 @@ def _read_tiff(file: BinaryIO, plane: int | None) -> np.ndarray:
 
 def _bands(page: tifffile.TiffPage) -> list[int] | list[None]:
     """The page's separate measurements, or `[None]` if its samples make up one picture."""
-    unspecified = page.extrasamples.count(tifffile.EXTRASAMPLE.UNSPECIFIED)
+    # A photo editor stores a saved selection as an unspecified fourth channel, which viewers skip.
+    is_photo = page.photometric not in _GRAY and page.bitspersample == 8
+    unspecified = tifffile.EXTRASAMPLE.UNSPECIFIED in page.extrasamples and not is_photo
     untagged_bands = page.photometric in _GRAY and page.samplesperpixel - len(page.extrasamples) > 1
     if unspecified or untagged_bands or len(page.extrasamples) > 1:
         return list(range(page.samplesperpixel))
