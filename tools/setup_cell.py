@@ -7,13 +7,14 @@ from pathlib import Path
 
 PROJECT_FILE = Path(__file__).parent.parent / "pyproject.toml"
 
+# A mere folder named segtools, such as a clone, is found too, but has no origin.
 _SETUP = """\
 # Set-up. It does nothing where segtools is installed already.
 import importlib.metadata
 import importlib.util
 
 REPOSITORY = "{address}"  # the course's git address
-if importlib.util.find_spec("segtools") is None:
+if not getattr(importlib.util.find_spec("segtools"), "origin", None):
     assert REPOSITORY, "Put the course's git address in REPOSITORY above, or ask for a handout."
 {install}"""
 
@@ -25,7 +26,7 @@ import importlib.util
 import pathlib
 import tempfile
 
-if importlib.util.find_spec("segtools") is None:
+if not getattr(importlib.util.find_spec("segtools"), "origin", None):
     wheel = pathlib.Path(tempfile.mkdtemp(), "{name}")
     wheel.write_bytes(base64.b64decode("{contents}"))
 {install}"""

@@ -29,7 +29,7 @@ sys.addaudithook(forbid)
 """
 _AS_COLAB_STARTS = """
 import importlib.util, numpy, PIL.Image, matplotlib.pyplot
-assert importlib.util.find_spec("segtools") is None
+assert not getattr(importlib.util.find_spec("segtools"), "origin", None)
 """
 
 

@@ -14,8 +14,8 @@ from segtools.pictures import PALETTE, PALETTE_RGB, to_8_bit
 
 BLUE, ORANGE, GREEN, PINK, YELLOW, NAVY, RED, WHITE = PALETTE
 INK = "ink"  # the text color of the current theme
-# Pixels that are not selected get a checkered veil, which no photo's color can be mistaken for.
-VEIL, VEIL_SQUARE, VEIL_CONTRAST = (52, 52, 76, 232), 8, 18
+# Unselected pixels get a checkered mid-tone veil, against which dark and light both show.
+VEIL, VEIL_SQUARE, VEIL_CONTRAST = (112, 118, 156, 232), 8, 18
 
 
 class Photo:

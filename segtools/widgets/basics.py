@@ -69,7 +69,7 @@ class ThresholdExplorer(ThresholdedExplorer):
             drawn.y = drawn.points[:, 1] * np.max(bars[0].y) / max(np.max(drawn.y), 1)
             bars.append(drawn)
         title, photo = "Selected", self.subject.photo
-        if self.inverted:  # dark pixels would not show against the veil
+        if self.inverted:  # thin dark lines are hard to see in the veil
             title, photo = "Selected, in white", Photo(np.full(result.shape, 255, np.uint8), result)
         panels = [
             self.drawing_panel("Image"),

@@ -58,7 +58,7 @@ def assert_shows(explorer, mask):
         ((np.arange(shown) + 0.5) * stored / shown).astype(int)
         for shown, stored in zip(pixels.shape, mask.shape, strict=False)
     )
-    is_veil = (pixels[..., 2] >= 69) & (pixels[..., 2] > pixels[..., 0]) & (pixels[..., 2] < 120)
+    is_veil = (pixels[..., 2] >= 140) & (pixels[..., 2] > pixels[..., 0]) & (pixels[..., 2] < 185)
     np.testing.assert_array_equal(~is_veil, mask[np.ix_(rows, columns)])
 
 
