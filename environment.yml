@@ -8,12 +8,11 @@ dependencies:
   - anywidget
   - ipywidgets
   - jupyterlab
-  - matplotlib-base
   - numba
   - numpy
-  - scikit-image
   - scipy
   - tqdm
   - pip
+  # matplotlib and scikit-image come through pip, as conda-forge's Pillow cannot read AVIF.
   - pip:
       - -e .[test]
