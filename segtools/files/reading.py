@@ -164,8 +164,9 @@ def _read_tiff(file: BinaryIO, plane: int | None) -> np.ndarray:
             raise _Refusal(f"The file's {page.shape} values are too many. Downscale it first.")
         if page.imagedepth > 1 or page.dtype is None or page.dtype.kind == "c":
             raise _Refusal("The file holds a volume or complex numbers. Export one real plane.")
-        if sum(page.databytecounts) == 0:
-            raise EOFError("it holds no pixels")
+        ends = np.add(page.dataoffsets, page.databytecounts)
+        if not 0 < ends.max() <= tiff.filehandle.size:  # tifffile would pad the rest with black
+            raise EOFError("pixels are missing")
         direct = page.photometric in (*_GRAY, tifffile.PHOTOMETRIC.RGB)
         if band is None and not (direct and (page.bitspersample > 8 or page.dtype.kind == "i")):
             file.seek(0)
