@@ -15,7 +15,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import scipy.sparse.csgraph
-import scipy.sparse.linalg
 import skimage
 from PIL import Image, ImageOps
 
@@ -69,7 +68,7 @@ CALLS = [
     ("release_walkers(photo, seeds, (9, 9), rng=0)", "", MEDIUM),
     ("count_arrivals(photo, seeds, walkers=1, rng=0)", "", TINY),
     ("grid_graph(*weights)", "", MEDIUM),
-    ("laplacian(graph)", "scipy.sparse.csgraph.laplacian(graph)", MEDIUM),
+    ("laplacian(graph)", "scipy.sparse.csgraph.laplacian(graph).tocsr()", MEDIUM),
     ("step_probabilities(graph)", "", MEDIUM),
     ("walker_system(graph, seeds)", "", MEDIUM),
     ("solve_system(system)", "", TINY),

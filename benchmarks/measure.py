@@ -1,5 +1,6 @@
 """Timing, memory and tables, shared by all benchmarks."""
 
+import ctypes
 import multiprocessing
 import os
 import statistics
@@ -38,6 +39,7 @@ def peak_megabytes(prepare: Callable[..., Callable[[], object]], *arguments: Any
 
 def _peak_here(prepare: Callable[..., Callable[[], object]], arguments: tuple[Any, ...]) -> float:
     call = prepare(*arguments)
+    ctypes.CDLL("libc.so.6").malloc_trim(0)  # or the call would reuse freed memory unseen
     Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
     before = resident_megabytes("VmRSS")
     call()

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
-from skimage import color, data, filters
 from skimage.segmentation import chan_vese
 
 import segtools as st
@@ -121,19 +120,6 @@ def scaling() -> Iterator[list[object]]:
         yield [shape, seconds(prepare(shape)), peak_megabytes(prepare, shape)]
 
 
-def features() -> Iterator[list[object]]:
-    photo = np.tile(data.astronaut(), (2, 2, 1))
-    gray = np.ascontiguousarray(photo[..., 1])
-    for ours, peer, image in [
-        (st.hue, color.rgb2hsv, photo),
-        (st.saturation, color.rgb2hsv, photo),
-        (st.gradient_energy, filters.roberts, gray),
-        (st.diagonal_difference, filters.roberts_pos_diag, gray),
-    ]:
-        times = [1000 * seconds(partial(function, image)) for function in (ours, peer)]
-        yield [ours.__name__, times[0], peer.__name__, times[1], times[1] / times[0]]
-
-
 def main() -> None:
     columns = ["Image", "Cuts, s", "Level set, s", "Default chan_vese, s", "Times faster"]
     table("Statistical snake: time", columns, speed())
@@ -141,7 +127,6 @@ def main() -> None:
     setup = "import segtools as st; image = st.noisy_image(st.scene())"
     cold = cold_seconds(setup, "st.statistical_snake(image)")
     table("Statistical snake: first call", ["Seconds, with no numba cache"], [[cold]])
-    table("Features, 1024²", ["Feature", "ms", "Peer", "Peer, ms", "Times faster"], features())
     columns = ["Noise", "B", *SCENES, "Most above the matched law", "Level set, most above cuts"]
     table(f"Error in % of the object, {DRAWS} draws", columns, accuracy())
     columns = ["Noise", "B", "Three stages", "256 steps", "Matched law", "Wrong law"]

@@ -184,6 +184,7 @@ def _as_graph(graph: Graph) -> sparse.csr_array:
     weights.eliminate_zeros()
     if not np.all(np.isfinite(weights.data) & (weights.data > 0)):
         raise ValueError("The graph's weights must not be negative, NaN or infinite.")
-    if (abs(weights - weights.T) > 1e-6 * weights).nnz:
+    mirrored = weights.T.tocsr()
+    if (weights != mirrored).nnz and (abs(weights - mirrored) > 1e-6 * weights).nnz:
         raise ValueError("The graph must be symmetric: the weight from i to j is that from j to i.")
     return weights
