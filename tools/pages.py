@@ -1,5 +1,6 @@
 """A notebook in the browser and the explorers in it, driven as a student would."""
 
+import ast
 import base64
 import io
 import json
@@ -15,6 +16,30 @@ Point = tuple[float, float]
 
 _NOTEBOOK = "(window.jupyterapp ?? window.jupyterlab).shell.currentWidget"
 _KERNEL = f"{_NOTEBOOK}.sessionContext.session.kernel"
+
+# For a moment after a cell fails or is interrupted, the kernel aborts what it is sent.
+_EVALUATE = f"""async (value) => {{
+  const request = {{ code: "", store_history: false, user_expressions: {{ value }} }};
+  for (let attempt = 0; attempt < 100; attempt++) {{
+    const {{ content }} = await {_KERNEL}.requestExecute(request).done;
+    if (!content.status.startsWith("abort")) return content.user_expressions.value;
+    await new Promise((resume) => setTimeout(resume, 50));
+  }}
+  throw Error("The kernel aborts every request.");
+}}"""
+
+# Widgets' messages may run on a subshell, so a cell that answers proves nothing about them.
+_TRACK_WIDGET_MESSAGES = f"""() => {{
+  const kernel = {_KERNEL};
+  const unanswered = (window.unanswered = new Set());
+  kernel.anyMessage.connect((_, {{ direction, msg: {{ header }} }}) => {{
+    if (direction === "send" && header.msg_type === "comm_msg") unanswered.add(header.msg_id);
+  }});
+  kernel.iopubMessage.connect((_, {{ content, parent_header }}) => {{
+    if (content.execution_state === "idle") unanswered.delete(parent_header.msg_id);
+  }});
+  kernel.connectionStatusChanged.connect(() => unanswered.clear());
+}}"""
 
 # Runs within the page: the time from an input event to the first frame that shows a change.
 _WATCH = """(holder, trigger) => {
@@ -48,6 +73,7 @@ class NotebookPage:
         kernel = _KERNEL.replace(".", "?.").replace("window?.", "window.")
         self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        self.page.evaluate(_TRACK_WIDGET_MESSAGES)
         self.evaluate("0")
 
     def command(self, name: str, **arguments: object) -> None:
@@ -70,16 +96,11 @@ class NotebookPage:
 
     def evaluate(self, expression: str) -> Any:
         """The value of a Python expression in the kernel, through JSON. Arrays become lists."""
-        code = f"print(__import__('json').dumps({expression}, default=lambda a: a.tolist()))"
-        script = f"""async (code) => {{
-          const request = {_KERNEL}.requestExecute({{ code, store_history: false }});
-          let text = "";
-          request.onIOPub = ({{ content }}) => (text += content.text ?? "");
-          const {{ content }} = await request.done;
-          if (content.status !== "ok") throw Error(`${{content.ename}}: ${{content.evalue}}`);
-          return text;
-        }}"""
-        return json.loads(self.page.evaluate(script, code).splitlines()[-1])
+        value = f"__import__('json').dumps({expression}, default=lambda a: a.tolist())"
+        answer = self.page.evaluate(_EVALUATE, value)
+        if answer["status"] != "ok":
+            raise RuntimeError(f"{expression} raised {answer['ename']}: {answer['evalue']}")
+        return json.loads(ast.literal_eval(answer["data"]["text/plain"]))
 
     def explorer(self, index: int = 0) -> "ExplorerPage":
         return ExplorerPage(self, self.page.locator(".segtools-explorer").nth(index))
@@ -106,7 +127,7 @@ class ExplorerPage:
     def settle(self) -> None:
         """Wait until Python has answered everything that was sent."""
         for _ in range(2):  # a control's change takes two exchanges
-            self.notebook.evaluate("0")
+            self.page.wait_for_function("!window.unanswered.size")
             self.root.locator(".segtools-canvas:not([aria-busy='true'])").wait_for()
 
     def text(self, part: str) -> str:

@@ -1,6 +1,7 @@
 """A slow call shows that it is working, and can be interrupted."""
 
 import pytest
+from playwright.sync_api import expect
 
 SETUP = """
 import numpy as np, segtools as st, segtools.progress
@@ -32,10 +33,16 @@ def notebook(lab):
 @pytest.mark.parametrize("title", CALLS)
 def test_progress_then_interrupt(notebook, title):
     cell = notebook.page.locator(".jp-CodeCell").nth(1 + list(CALLS).index(title))
-    cell.locator(".jp-InputPrompt").click()
+    prompt = cell.locator(".jp-InputPrompt")
+    prompt.click()
     notebook.page.keyboard.press("Control+Enter")
     output = cell.locator(".jp-OutputArea")
     output.get_by_text(f"{title}:").wait_for()
     notebook.kernel("interrupt")
+    try:
+        expect(prompt).not_to_contain_text("*", timeout=20_000)
+    except AssertionError:  # Python drops the rare interrupt that lands in a finalizer
+        notebook.kernel("interrupt")
+        expect(prompt).not_to_contain_text("*", timeout=60_000)
     output.get_by_text("KeyboardInterrupt").first.wait_for()
     assert notebook.evaluate("answers() == before")
