@@ -5,8 +5,9 @@ from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
-from segtools.progress import status_line
+from segtools.progress import run_aside, status_line
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -19,11 +20,25 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]
 
     def compile_lazily(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
-            return numba.njit(cache=True, **options)(function)
+            dispatcher = numba.njit(cache=True, **options)(function)
         except RuntimeError:  # neither the package nor the home folder is writable
-            return numba.njit(**options)(function)
+            dispatcher = numba.njit(**options)(function)
+        if not numba.config.DISABLE_JIT:
+            dispatcher.compile = _out_of_interrupts_reach(dispatcher.compile)
+        return dispatcher
 
     return compile_lazily
+
+
+def _out_of_interrupts_reach(compile_now: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """An interrupt that lands within LLVM's callbacks is lost, or leaves a kernel half built."""
+
+    def compile_aside(signature: Any) -> Any:
+        if global_compiler_lock.is_locked():  # by this thread, so another would wait for ever
+            return compile_now(signature)
+        return run_aside(lambda: compile_now(signature))
+
+    return compile_aside
 
 
 class _CompilingNotice(event.Listener):
