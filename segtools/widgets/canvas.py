@@ -11,7 +11,7 @@ from segtools.widgets.wire import Encoder, Frame, Json
 
 MAX_UPLOAD_BYTES = 300_000_000
 _STATIC = Path(__file__).parent / "static"
-_SCRIPTS = ("host", "rasters", "panel", "gestures", "toolbar", "canvas")
+_SCRIPTS = ("host", "rasters", "panel", "layout", "gestures", "toolbar", "canvas")
 
 
 class Canvas(anywidget.AnyWidget):

@@ -27,7 +27,10 @@ WORTH_COMPRESSING = 32_000  # bytes; a browser unpacks less than this no sooner 
 
 @dataclass(frozen=True)
 class Frame:
-    """What an explorer shows at one moment: panels, `columns` to a row, over a line of text."""
+    """What an explorer shows at one moment: panels over a line of text.
+
+    The still picture has `columns` panels to a row. The browser arranges them to suit its window.
+    """
 
     panels: Sequence[Panel]
     message: str = ""
@@ -45,11 +48,7 @@ class Encoder:
         self._previous, self.stores = self.stores, {name: {} for name in self.stores}
         self._layers: dict[int, Json] = {}  # a replay repeats most layers in every frame
         return [
-            {
-                "panels": [self._panel(panel) for panel in frame.panels],
-                "message": frame.message,
-                "columns": frame.columns or len(frame.panels),
-            }
+            {"panels": [self._panel(panel) for panel in frame.panels], "message": frame.message}
             for frame in frames
         ]
 

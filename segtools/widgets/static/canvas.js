@@ -44,6 +44,7 @@ class App {
       if (this.root.clientWidth !== this.drawnWidth) requestAnimationFrame(() => this.draw());
     });
     observer.observe(this.root);
+    window.addEventListener("resize", () => this.enlarged && this.draw(), { signal });
     signal.addEventListener("abort", () => {
       observer.disconnect();
       this.player.pause();
@@ -90,7 +91,9 @@ class App {
     if (!this.scene) return;
     const frame = this.scene.frames[this.player.frame];
     this.drawnWidth = this.root.clientWidth;
-    const { sizes, columns } = panelSizes(frame, this.drawnWidth || 900);
+    const chrome = this.toolbar.element.offsetHeight + 2 * TITLE_HEIGHT; // a title and a message
+    const enlargedHeight = this.enlarged ? visibleHeight() - chrome : 0;
+    const { sizes, columns, span = [1, 1] } = arrange(frame.panels, this.drawnWidth || 900, enlargedHeight);
     for (const view of this.views.splice(frame.panels.length)) view.element.remove();
     while (this.views.length < frame.panels.length) {
       const view = new PanelView();
@@ -99,11 +102,30 @@ class App {
       this.panels.append(view.element);
     }
     this.panels.style.gridTemplateColumns = `repeat(${columns}, max-content)`;
+    this.views[0].element.style.gridArea = `span ${span[0]} / span ${span[1]}`;
     this.views.forEach((view, index) =>
       view.update(frame.panels[index], this.arrays, this.threshold, ...sizes[index]),
     );
+    this.levelTitles();
     this.message.textContent = frame.message;
     this.gestures.draw();
+  }
+
+  /** When one title wraps, the pictures beside it stay level with its own. */
+  levelTitles() {
+    const titles = this.views.map((view) => view.title);
+    for (const title of titles) title.style.minHeight = "";
+    const boxes = titles.map((title) => title.getBoundingClientRect());
+    titles.forEach((title, index) => {
+      const row = boxes.filter((box) => box.top === boxes[index].top);
+      title.style.minHeight = `${Math.max(...row.map((box) => box.height))}px`;
+    });
+  }
+
+  enlarge(enlarged) {
+    this.enlarged = enlarged;
+    this.draw();
+    this.root.scrollIntoView({ block: enlarged ? "start" : "nearest" });
   }
 
   hover(view, [row, column] = []) {

@@ -96,6 +96,12 @@ class Mailbox {
   }
 }
 
+/** The height left for a notebook's cells. Colab's frame grows with its output, so ask the screen. */
+function visibleHeight() {
+  const [browserBars, notebookBars] = [130, 120];
+  return (window === window.top ? innerHeight : screen.availHeight - browserBars) - notebookBars;
+}
+
 function saveFile(name, data) {
   const url = URL.createObjectURL(new Blob([bytesOf(data)], { type: "image/png" }));
   Object.assign(document.createElement("a"), { href: url, download: name }).click();

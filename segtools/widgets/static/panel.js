@@ -1,6 +1,7 @@
 // One panel: rasters on a canvas, under marks and axes in SVG, which follows the theme by itself.
 
 const CHART_MARGIN = { left: 52, right: 10, bottom: 34 };
+const marginOf = (panel) => (panel.chart ? CHART_MARGIN : { left: 0, right: 0, bottom: 0 });
 
 class PanelView {
   constructor() {
@@ -18,7 +19,7 @@ class PanelView {
   /** `width` and `height` are those of a picture; a chart's margins lie within the height. */
   update(panel, arrays, threshold, width, height) {
     Object.assign(this, { panel, arrays });
-    const margin = panel.chart ? CHART_MARGIN : { left: 0, right: 0, bottom: 0 };
+    const margin = marginOf(panel);
     this.width = Math.max(1, Math.round(width - margin.left - margin.right));
     this.height = Math.max(1, Math.round(height - margin.bottom));
     this.element.style.width = `${Math.max(Math.round(width), 60)}px`;
@@ -28,7 +29,7 @@ class PanelView {
       height: `${this.height}px`,
       margin: `0 0 ${margin.bottom}px ${margin.left}px`,
     });
-    this.title.textContent = this.title.title = panel.title;
+    this.title.textContent = panel.title;
     this.canvas.setAttribute("role", "img");
     this.canvas.setAttribute("aria-label", panel.title);
     this.marks.replaceChildren(...panel.marks.flatMap((mark) => this.drawMark(mark)));
@@ -141,27 +142,3 @@ const tickLabel = (value) =>
   Math.abs(value) < 5000 ? brief(value, 6) : `${brief(value / 1000, 6)}k`;
 
 const colorOf = (mark) => (mark.color === "ink" ? "currentColor" : mark.color);
-
-/** The size of each panel: equal heights, rows that fill the width, and a total that fits a laptop. */
-function panelSizes(frame, available) {
-  const [gap, tallest, shortest] = [10, 330, 130];
-  const aspects = frame.panels.map((panel) => clamp(panel.aspect, 0.02, 50));
-  // A chart's margins take more from its width than from its height.
-  const extras = frame.panels.map(({ chart }, i) =>
-    chart ? CHART_MARGIN.left + CHART_MARGIN.right - CHART_MARGIN.bottom * aspects[i] : 0,
-  );
-  const sum = (values, start, count) => values.slice(start, start + count).reduce((a, b) => a + b);
-  let [columns, height] = [frame.columns + 1, 0];
-  while (height < shortest && --columns > 0) {
-    height = columns === frame.columns && columns < aspects.length ? 0.62 * tallest : tallest;
-    for (let start = 0; start < aspects.length; start += columns) {
-      const room = available - gap * columns - sum(extras, start, columns);
-      height = Math.min(height, room / sum(aspects, start, columns));
-    }
-  }
-  const sizes = frame.panels.map(({ chart }, i) => {
-    const own = Math.floor(chart ? Math.max(height, shortest) : height);
-    return [own * aspects[i] + extras[i], own];
-  });
-  return { sizes, columns: Math.max(columns, 1) };
-}

@@ -71,12 +71,21 @@ class Toolbar {
       },
     });
     this.undo = button("Undo", () => app.undo());
+    const enlarge = button(
+      "Enlarge",
+      () => {
+        enlarge.setAttribute("aria-pressed", !app.enlarged);
+        app.enlarge(!app.enlarged);
+      },
+      { "aria-pressed": false, title: "Give the first picture the whole window" },
+    );
     const draws = tools.some((tool) => tool !== "pick");
     const groups = [
       toolButtons,
       tools.includes("brush") ? size : group(),
       labels.length > 1 ? labelButtons : group(),
       group(this.undo, ...(draws ? [button("Clear", () => app.clear())] : [])),
+      group(enlarge),
       group(...buttons.map((name) => button(name, post({ type: "button", name })))),
       group(
         button("Upload", () => chooser.click(), { title: "Use your own image" }),
