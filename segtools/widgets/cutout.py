@@ -1,7 +1,7 @@
 """Explorers for cutting out from strokes, and for comparing all the methods."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +27,13 @@ TRUSTS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10_000, 1_000_000)
 class _StrokeExplorer(Explorer):
     tools = ("brush", "eraser", "lasso", "rectangle")
     label_names: ClassVar[Sequence[str]] = ("background", "object")
+
+    def _solution(self, full_size: bool) -> Any:
+        if not self.working_drawing.any():
+            raise ValueError(
+                "Paint a stroke on the background, then choose object and paint on it."
+            )
+        return super()._solution(full_size)
 
     def _iou(self, mask: np.ndarray) -> list[str]:
         """The score as a phrase, if the truth is known."""

@@ -24,7 +24,12 @@ from segtools.widgets.wire import Frame
 
 MAX_FRAMES = 40
 DISTANCES = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2)
-STAGES = ("Start", "Stage 1, fit the contour", "Stage 2, choose the steps", "Stage 3, fit again")
+STAGES = (
+    "Start",
+    "Stage 1, fitting the contour",
+    "Stage 2, choosing the steps",
+    "Stage 3, fitting again",
+)
 
 
 class SnakeExplorer(Explorer):
@@ -73,6 +78,9 @@ class SnakeExplorer(Explorer):
         moments = np.linspace(0, count - 1, min(count, MAX_FRAMES)).round().astype(int).tolist()
         charts, start = LawCharts(result.image), Regions(self.working_drawing, opacity=0)
         top = charts.chart("", result.mask).ylim[1]
+        message = "No object: one region is the shorter description."
+        if not self.settings["search"]:
+            message += " Tick search, or draw a larger start."
         frames = []
         for moment, terms in zip(moments, terms_charts(result, moments), strict=True):
             state = result.history[moment]
@@ -85,7 +93,6 @@ class SnakeExplorer(Explorer):
                 charts.chart(f"Histograms and laws{steps}", mask, laws, top),
                 terms,
             ]
-            message = "No object: one region is the shorter description."
             frames.append(
                 Frame(panels, message if rejected else self._summary(result, state, mask))
             )
@@ -101,7 +108,7 @@ class SnakeExplorer(Explorer):
         staged = self.settings["law"] == "steps" or state.stage == 0
         saving = result.one_region_length - state.description_length
         text = (
-            f"{STAGES[state.stage] if staged else 'Fit the contour'}: {abs(saving):,.0f} nats "
+            f"{STAGES[state.stage] if staged else 'Fitting the contour'}: {abs(saving):,.0f} nats "
             f"{'shorter' if saving > 0 else 'longer'} than one region."
         )
         truth = self.subject.working_truth

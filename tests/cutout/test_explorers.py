@@ -31,6 +31,7 @@ def test_the_full_size_result_holds_what_the_preview_shows():
 @pytest.mark.parametrize("shape", [(1, 30), (20, 30), (20, 30, 3)])
 def test_a_drawing_from_nothing_on_a_flat_image(kind, shape):
     explorer = kind(np.zeros(shape))
+    assert "choose object" in explorer.canvas.scene["frames"][0]["message"]
     explorer.shapes = Stroke([(0, 2)], 1, label=2)
     explorer.shapes += (Stroke([(0, 27)], 1, label=1),)
     assert explorer.error == ""
