@@ -320,8 +320,8 @@ class Explorer:
         return Frame([self.drawing_panel("Draw here"), *others], message, before.columns)
 
     def _control_changed(self, change: Any) -> None:
-        if "value" in change.owner._property_lock:  # moved in the browser, where more may follow
-            self.canvas.announce_change()
+        if any("value" in control._property_lock for control in self.controls.values()):
+            self.canvas.announce_change()  # one was moved in the browser, where more may follow
         else:
             with self._change():
                 pass

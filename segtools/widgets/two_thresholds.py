@@ -1,5 +1,7 @@
 """The random walker with seeds from two thresholds."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -23,8 +25,9 @@ from segtools.widgets.wire import Frame
 class TwoThresholdExplorer(ChanceExplorer):
     """Seed the surely dark and the surely bright pixels, and let the walker decide the rest.
 
-    `low` and `high` are in the image's own units, and swap roles if they cross. Strokes overrule
-    them. With a `truth` mask, the walker's IoU stands beside that of one threshold halfway between.
+    `low` and `high` are in the image's own units, and each pushes the other ahead of it. Strokes
+    overrule them. With a `truth` mask, the walker's IoU stands beside that of one threshold halfway
+    between.
     """
 
     tools = ("brush", "eraser")
@@ -40,6 +43,8 @@ class TwoThresholdExplorer(ChanceExplorer):
         beta: float = BETA,
         truth: ArrayLike | None = None,
     ) -> None:
+        if low is not None and high is not None and low > high:
+            raise ValueError(f"low must not be above high, but {low} is above {high}.")
         controls = {
             "low": slider("low", 0.0, 0, 255, 1),
             "high": slider("high", 0.0, 0, 255, 1),
@@ -52,8 +57,8 @@ class TwoThresholdExplorer(ChanceExplorer):
 
     @property
     def thresholds(self) -> list[float]:
-        """The lower and the higher of the two sliders."""
-        return sorted(self.settings[name] for name in ("low", "high"))
+        """The values of `low` and `high`."""
+        return [self.settings["low"], self.settings["high"]]
 
     @property
     def seeds(self) -> np.ndarray:
@@ -64,10 +69,17 @@ class TwoThresholdExplorer(ChanceExplorer):
         seeds = threshold_seeds(image, *self.thresholds).view(np.uint8)
         return np.where(drawing > 0, drawing, seeds)
 
+    def _control_changed(self, change: Any) -> None:
+        low, high = self.controls["low"], self.controls["high"]
+        if low.value > high.value:
+            (high if change.owner is low else low).value = change.new
+        super()._control_changed(change)
+
     def fit_controls(self) -> None:
         black, white = value_range(self.image)
-        for name, default in [("low", LOW), ("high", HIGH)]:
+        for name in ("low", "high"):  # both ranges first, as one value may push the other
             set_range(self.controls[name], black, white, (white - black) / 255)
+        for name, default in [("low", LOW), ("high", HIGH)]:
             self.controls[name].value = black + (white - black) * default / 255
         gray = brightness(self.subject.working)
         self._histogram = gray_histogram(gray, (black, white))

@@ -56,6 +56,15 @@ def test_the_sliders_move_the_result(notebook):
     )
 
 
+def test_one_threshold_pushes_the_other(notebook):
+    notebook.evaluate("two.set(low=100, high=103)")
+    explorer = notebook.explorer(1)
+    explorer.control("low").get_by_text("100", exact=True).wait_for()
+    explorer.slide("low", 6)
+    explorer.control("high").get_by_text("106", exact=True).wait_for()
+    assert notebook.evaluate("two.thresholds") == [106, 106]
+
+
 def test_counts_on_the_tiny_grid_approach_the_solution(notebook):
     explorer = notebook.explorer(2)
     explorer.press("Rectangle")

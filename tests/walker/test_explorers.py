@@ -27,8 +27,20 @@ def test_thresholds_start_at_the_defaults_and_the_call_repeats_the_result(image)
     np.testing.assert_array_equal(eval(explorer.call(), names).labels, explorer.labels)
 
 
-def test_thresholds_may_cross_and_strokes_overrule_them():
-    explorer = TwoThresholdExplorer(COINS, st.Rectangle(30, 30, 40, 40), low=150, high=60)
+def test_one_threshold_pushes_the_other():
+    explorer = TwoThresholdExplorer(COINS, low=150)
+    assert explorer.thresholds == [150, 150]
+    explorer.set(high=60)
+    assert explorer.thresholds == [60, 60] and explorer.error == ""
+    for image, white in [(COINS / 255, 1), (COINS, 255)]:
+        explorer.image = image
+        assert explorer.thresholds == pytest.approx([75 / 255 * white, 110 / 255 * white])
+    with pytest.raises(ValueError, match="above high"):
+        TwoThresholdExplorer(COINS, low=150, high=60)
+
+
+def test_strokes_overrule_the_thresholds():
+    explorer = TwoThresholdExplorer(COINS, st.Rectangle(30, 30, 40, 40), low=60, high=150)
     expected = st.threshold_seeds(COINS, 60, 150)
     expected[30:41, 30:41] = 1
     np.testing.assert_array_equal(explorer.seeds, expected)
