@@ -21,6 +21,17 @@ from segtools.widgets.wire import Frame
 
 MOST_FRAMES = 60
 TIE = 1.0  # nats
+MOMENTS = {  # by the action that led there
+    "start": "At the start",
+    "start afresh": "After a fresh start",
+    "move nodes": "After moving nodes",
+    "add nodes": "After adding nodes",
+    "drop nodes": "After dropping nodes",
+    "merge nodes": "After merging nodes",
+    "remove faces": "After removing pieces",
+    "remove the contour": "After removing the contour",
+    "choose steps": "After choosing the laws' steps",
+}
 
 
 class _ContourExplorer(Explorer):
@@ -48,12 +59,13 @@ class NodeExplorer(_ContourExplorer):
     """Drag, add and delete a polygon's nodes, and try to describe the image more briefly than
     the snake does.
 
-    `result` is your polygon's `describe_polygon`, and `rival` is the snake's own result.
+    `result` is your polygon's `describe_polygon`, and `rival` is the snake's best result so far.
     """
 
     tools = ("nodes", "polygon")
     label_names = ("polygon",)
     working_pixels = 256 * 256
+    rival: PolygonResult
 
     def __init__(self, image: ImageSource, shapes: Shapes = ()) -> None:
         self._descent: PolygonResult | None = None
@@ -68,13 +80,16 @@ class NodeExplorer(_ContourExplorer):
         return np.array(self.shapes[-1].points)
 
     def run(self) -> None:
-        """Let the snake descend from your polygon, and replay its steps."""
+        """Let the snake descend from your polygon, and replay its steps. It keeps a new best."""
         with self._change():
             self._solution(full_size=False)  # solving later would discard the replay
             self._descent = polygon_snake(self.subject.working, self._working_nodes(), search=False)
+            self._target = self.rival
+            if self._descent.description_length < self.rival.description_length - TIE:
+                self.rival = self._descent
 
     def take_nodes(self) -> None:
-        """Replace your polygon by the snake's longest outline."""
+        """Replace your polygon by the longest outline of the snake's best result."""
         shells = [rings[0] for label, rings in self.rival.polygons() if label == 2]
         if not shells:
             raise ValueError("The snake found no object in this image.")
@@ -84,11 +99,14 @@ class NodeExplorer(_ContourExplorer):
         return brightness(image)
 
     def fit_controls(self) -> None:
-        self.rival = polygon_snake(self.subject.working)
+        self.rival = self._target = polygon_snake(self.subject.working)
         self._attempts: list[PolygonState] = []
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
-        self._descent = None
+        self._descent, self._target = (
+            None,
+            self.rival,
+        )  # a replay is scored against the best before it
         yours = describe_polygon(image, self._working_nodes())
         self._attempts = [*self._attempts[-MOST_FRAMES:], yours.history[-1]]
         return yours
@@ -96,17 +114,25 @@ class NodeExplorer(_ContourExplorer):
     def show(self, result: PolygonResult) -> list[Frame]:
         yours = Picture("Yours", self.subject.photo, *polygon_layers(result, BLUE))
         if self._descent is None:
-            rival = Picture("The snake's", self.subject.photo, *polygon_layers(self.rival, ORANGE))
+            rival = Picture(
+                "The snake's best", self.subject.photo, *polygon_layers(self.rival, ORANGE)
+            )
             return [Frame([yours, rival, self._chart([])], self._score("You", result))]
         states = _sampled(self._descent.history)
+        ending = "The snake stopped" + (" at a new best" if self.rival is self._descent else "")
+        moments = [*(_moment(state) for state in states[:-1]), ending]
         return [
             Frame(
                 [
                     yours,
-                    Picture("From yours", self.subject.photo, *polygon_layers(state, ORANGE)),
+                    Picture(
+                        "The snake, started from yours",
+                        self.subject.photo,
+                        *polygon_layers(state, ORANGE),
+                    ),
                     self._chart(states, upto=number + 1),
                 ],
-                self._score(state.action.capitalize(), state),
+                self._score(moments[number], state),
             )
             for number, state in enumerate(states)
         ]
@@ -124,27 +150,28 @@ class NodeExplorer(_ContourExplorer):
         return (self.nodes + 0.5) * self._scale() - 0.5
 
     def _score(self, who: str, state: PolygonState) -> str:
-        behind = state.description_length - self.rival.description_length
-        verdict = f"{abs(behind):,.1f} nats {'longer' if behind > 0 else 'SHORTER'} than"
+        behind = state.description_length - self._target.description_length
+        verdict = f"{abs(behind):,.1f} nats {'longer' if behind > 0 else 'shorter'} than"
+        best = "best" if self._descent is None else "earlier best"
         return (
             f"{who}: {len(state.nodes)} nodes. Pixels {state.data_length:,.0f} + laws "
             f"{state.law_length:,.0f} + contour {state.contour_length:,.0f} is "
-            f"{'level with' if abs(behind) < TIE else verdict} the snake's "
-            f"{len(self.rival.nodes)}-node description."
+            f"{'level with' if abs(behind) < TIE else verdict} the snake's {best} "
+            f"({len(self._target.nodes)} nodes)."
         )
 
     def _chart(self, descent: list[PolygonState], upto: int | None = None) -> Chart:
         def places(states: list[PolygonState]) -> tuple[list[int], list[float]]:
-            behind = [s.description_length - self.rival.description_length for s in states]
+            behind = [s.description_length - self._target.description_length for s in states]
             return [len(state.nodes) for state in states], behind
 
         marks = [
             Dots(*places(self._attempts), BLUE, size=5, opacity=0.4),
             Dots(*places(self._attempts[-1:]), BLUE, size=10, label="you"),
-            Dots(*places([self.rival]), ORANGE, size=10, label="the snake"),
+            Dots(*places([self._target]), ORANGE, size=10, label="the snake"),
             Line(*places(descent), ORANGE, upto=upto),
         ]
-        counts, behind = places([*self._attempts[-5:], *descent, self.rival])
+        counts, behind = places([*self._attempts[-5:], *descent, self._target])
         low, high = min(behind), max(*behind, 10)
         return Chart(
             "Lower is better",
@@ -204,7 +231,7 @@ class PolygonExplorer(_ContourExplorer):
                         title, feature, *polygon_layers(state, tint=state is result.history[-1])
                     ),
                 ],
-                f"{state.action.capitalize()}: {len(state.laws)} of {len(state.names)} regions, "
+                f"{_moment(state)}: {len(state.laws)} of {len(state.names)} regions, "
                 f"{len(state.nodes)} nodes, "
                 f"{result.one_region_length - state.description_length:,.0f} nats saved.{note}",
             )
@@ -218,6 +245,10 @@ class PolygonExplorer(_ContourExplorer):
             start, regions = ", seeds + 1", max(len(np.unique(self.working_drawing)), 2)
         size = "  # on a smaller copy" if self.subject.is_reduced else ""
         return f"polygon_snake({feature}(image){start}, regions={regions}, law={law!r}){size}"
+
+
+def _moment(state: PolygonState) -> str:
+    return MOMENTS.get(state.action, state.action.capitalize())
 
 
 def _sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:

@@ -23,6 +23,19 @@ def test_the_contest_scores_the_drawn_polygon():
     )
 
 
+def test_a_run_that_beats_the_snake_becomes_its_best():
+    explorer = NodeExplorer(IMAGE, BOX)
+    explorer.rival = st.describe_polygon(IMAGE, BOX.points)
+    explorer.run()
+    first, *_, last = (frame["message"] for frame in explorer.canvas.scene["frames"])
+    assert first.startswith("At the start") and "new best" in last and "shorter than" in last
+    best = explorer.rival
+    explorer.shapes = BOX
+    explorer.take_nodes()
+    assert len(explorer.nodes) == 7
+    assert explorer.result.description_length == pytest.approx(best.description_length, abs=1)
+
+
 def test_a_crossing_is_explained_and_the_drawing_stays():
     explorer = NodeExplorer(IMAGE, BOX)
     explorer.shapes = st.Polygon(np.array(BOX.points)[[0, 2, 1, 3]])
