@@ -112,9 +112,9 @@ def _draw_panel(axes: Axes, panel: Panel, height: float, aspect: float) -> None:
         axes.axvline(panel.threshold, color=RED)
     if any(mark.label for mark in panel.marks):
         size = 8 if height * aspect > 200 else 6.5
-        legend = axes.legend(fontsize=size, handlelength=1.4, labelspacing=0.25, borderpad=0.3)
+        legend = axes.legend(fontsize=size, handlelength=2.4, labelspacing=0.25, borderpad=0.3)
         for key in legend.get_lines():
-            key.set(markersize=5, alpha=1)
+            key.set(markersize=5)
     axes.set(xlim=panel.xlim, ylim=panel.ylim)
     fitting_size = 100 * (height * aspect + 60) / DOTS_PER_INCH * 1.25 / max(len(panel.title), 1)
     axes.set_title(panel.title, fontsize=min(10, fitting_size), pad=5, y=1)
@@ -124,6 +124,8 @@ def _draw_panel(axes: Axes, panel: Panel, height: float, aspect: float) -> None:
         axis.set_major_locator(
             MaxNLocator(5, steps=[1, 2, 5, 10], integer=isinstance(panel, Picture), min_n_ticks=1)
         )
+    if isinstance(panel, Chart) and panel.xticks:
+        axes.set_xticks(list(panel.xticks), [f"{value:g}" for value in panel.xticks.values()])
 
 
 def _composite(rasters: Sequence[Raster], shape: tuple[int, int]) -> np.ndarray:
@@ -150,7 +152,8 @@ def _draw_mark(axes: Axes, mark: Mark) -> None:
     style = {"color": color, "alpha": mark.opacity, "label": mark.label or None}
     if isinstance(mark, Line):
         x, y, width = x[: mark.upto], y[: mark.upto], mark.width * POINTS_PER_PIXEL
-        axes.plot(x, y, "--" if mark.dashed else "-", linewidth=width, **style)  # type: ignore[arg-type]
+        pattern = ":" if mark.dotted else "--" if mark.dashed else "-"
+        axes.plot(x, y, pattern, linewidth=width, **style)  # type: ignore[arg-type]
         if mark.filled:
             axes.fill(x, y, color=color, alpha=0.35 * mark.opacity, linewidth=0)
     elif isinstance(mark, Dots):

@@ -161,6 +161,7 @@ class Line(Mark):
 
     width: float = 2.0
     dashed: bool = False
+    dotted: bool = False
     filled: bool = False
     upto: int | None = None
 

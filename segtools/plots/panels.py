@@ -1,5 +1,9 @@
 """The two kinds of panel: a picture, in rows and columns, and a chart, in x and y."""
 
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from segtools.plots.layers import Heat, Layer, Mark, Raster
@@ -43,7 +47,8 @@ class Chart(Panel):
     """Layers over labeled axes, whose limits default to those of the marks.
 
     A raster fills the axes with its first row at the top. With `threshold`, a vertical rule
-    marks that value, and in an explorer it follows the threshold slider.
+    marks that value, and in an explorer it follows the threshold slider. `log_ticks` makes the
+    x axis logarithmic, and lists the values to label on it.
     """
 
     def __init__(
@@ -56,9 +61,15 @@ class Chart(Panel):
         ylim: Limits | None = None,
         aspect: float = 1.25,
         threshold: float | None = None,
+        log_ticks: Sequence[float] = (),
     ) -> None:
         super().__init__(title, layers)
         self.xlabel, self.ylabel, self.aspect, self.threshold = xlabel, ylabel, aspect, threshold
+        self.xticks = {math.log(value): float(value) for value in log_ticks}  # by position
+        if self.xticks:
+            if xlim or threshold is not None:
+                raise ValueError("A logarithmic axis takes neither xlim nor a threshold.")
+            self.marks = [replace(mark, x=np.log(mark.x)) for mark in self.marks]
         self.xlim = _limits(xlim or self._extent(0), margin=0 if xlim else 0.02)
         self.ylim = _limits(ylim or self._extent(1), margin=0 if ylim else 0.06)
 

@@ -97,7 +97,7 @@ def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Ch
         Chart(
             "Description length",
             "move",
-            "nats over one region",
+            "nats, relative to no contour",
             zero,
             *lines,
             Dots([moves[moment]] * 4, curves[:, moment]),
@@ -113,9 +113,16 @@ def error_chart(
     errors: dict[str, Sequence[float]],
     top: float,
     mark: float | None = None,
+    log_x: bool = False,
 ) -> Chart:
     """One curve of errors for each name. Those above `top` run off the chart; `mark` is a rule."""
     marks: list[Line | Dots] = []
-    for (name, y), color in zip(errors.items(), (ORANGE, BLUE, GREEN, PINK), strict=False):
-        marks += [Line(x, y, color, label=name), Dots(x, y, color, size=5)]
-    return Chart(title, xlabel, "error, % of the object", *marks, ylim=(0, top), threshold=mark)
+    for order, (name, y) in enumerate(errors.items()):
+        # Where curves coincide, each shows through the gaps and around the dots of the next.
+        color, turn = (ORANGE, NAVY, GREEN, PINK)[order % 4], order % 3
+        marks += [
+            Line(x, y, color, label=name, dashed=turn == 1, dotted=turn == 2),
+            Dots(x, y, color, size=9 - 2.5 * turn),
+        ]
+    ylabel, ticks = "error, % of the object", x if log_x else ()
+    return Chart(title, xlabel, ylabel, *marks, ylim=(0, top), threshold=mark, log_ticks=ticks)

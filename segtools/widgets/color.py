@@ -84,8 +84,8 @@ class _ColorExplorer(ThresholdedExplorer):
                 panels.append(Picture(title, Heat(score, "score", 0, 1), *on_photo))
             else:
                 panels.append(Picture(title, self.subject.photo, self.selection(score), *on_photo))
-        roi = pixel_dots(photo[self._working_roi], opacity=0.6 if dots else 0.15)
-        panels.append(color_plane("The r-g plane", photo_dots(photo), roi, *model, *on_plane))
+        roi = [pixel_dots(photo[self._working_roi])] if dots else []  # bins would hide them
+        panels.append(color_plane("The r-g plane", photo_dots(photo), *roi, *model, *on_plane))
         summaries = [f"{title}: {self.summary(score)}." for title, score in scores.items()]
         return Frame(panels, " ".join(summaries) + about_pixel)
 

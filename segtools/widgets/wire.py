@@ -66,10 +66,11 @@ class Encoder:
             "marks": [self._layers[id(mark)] for mark in panel.marks],
         }
         if isinstance(panel, Chart):
+            xticks = panel.xticks or {x: x for x in _ticks(*panel.xlim)}
             described["chart"] = {
                 "xlabel": panel.xlabel,
                 "ylabel": panel.ylabel,
-                "xticks": _ticks(*panel.xlim),
+                "xticks": [[position, value] for position, value in xticks.items()],
                 "yticks": _ticks(*panel.ylim),
                 "ruled": panel.threshold is not None,
             }

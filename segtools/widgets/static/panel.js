@@ -88,7 +88,7 @@ class PanelView {
       d,
       stroke: color,
       "stroke-width": width,
-      "stroke-dasharray": mark.dashed ? "5 5" : "none",
+      "stroke-dasharray": mark.dotted ? "0 5" : mark.dashed ? "5 5" : "none",
       fill: mark.filled ? color : "none",
       "fill-opacity": 0.35,
       opacity: mark.opacity,
@@ -101,13 +101,13 @@ class PanelView {
     const { xlabel, ylabel, xticks, yticks, ruled } = this.panel.chart;
     const { width, height } = this;
     const ticks = [
-      ...xticks.map((x) => `M${this.screenX(x)} ${height}v4`),
+      ...xticks.map(([x]) => `M${this.screenX(x)} ${height}v4`),
       ...yticks.map((y) => `M0 ${this.screenY(y)}h-4`),
     ];
     const upright = `translate(${7 - CHART_MARGIN.left} ${height / 2}) rotate(-90)`;
     return [
       make("path", { class: "segtools-frame", d: `M0 0H${width}V${height}H0Z${ticks.join("")}` }),
-      ...xticks.map((x) => make("text", { x: this.screenX(x), y: height + 12 }, brief(x, 6))),
+      ...xticks.map(([x, value]) => make("text", { x: this.screenX(x), y: height + 12 }, brief(value, 6))),
       ...yticks.map((y) =>
         make("text", { class: "segtools-end", x: -6, y: this.screenY(y) }, tickLabel(y)),
       ),
@@ -118,8 +118,11 @@ class PanelView {
   }
 
   legendEntries() {
-    const swatch = (kind, background) =>
-      make("span", { class: `segtools-swatch segtools-${kind}`, style: `background: ${background}` });
+    const swatch = (kind, background, opacity = 1) =>
+      make("span", {
+        class: `segtools-swatch segtools-${kind}`,
+        style: `background: ${background}; opacity: ${opacity}`,
+      });
     const bars = this.panel.rasters
       .filter((raster) => raster.scale)
       .map(({ scale, colors }) => {
@@ -132,7 +135,10 @@ class PanelView {
       });
     const marks = this.panel.marks
       .filter((mark) => mark.label)
-      .map((mark) => make("span", {}, swatch(mark.dashed ? "dashes" : mark.kind, colorOf(mark)), mark.label));
+      .map((mark) => {
+        const kind = mark.dotted ? "dotted" : mark.dashed ? "dashes" : mark.kind;
+        return make("span", {}, swatch(kind, colorOf(mark), mark.opacity), mark.label);
+      });
     return [...bars, ...marks];
   }
 }
