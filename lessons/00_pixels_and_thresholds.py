@@ -150,6 +150,7 @@ assert np.isclose(dice(a, b), 2 * both / (a.sum() + b.sum()))
 # | Polygon | Click each corner, then the first one again. |
 # | Brush, Eraser | Drag. The small slider sets the size. |
 # | Undo, Clear | Take back one step, or start afresh. |
+# | Enlarge | Gives the first picture the whole window, for fine work. Press it again to go back. |
 #
 # **Predict:** what IoU does the tightest square around a round ball score? Press **Clear** and
 # draw it.
