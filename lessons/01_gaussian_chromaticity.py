@@ -219,19 +219,20 @@ assert area_ratio < 1 and after > before
 
 # %%
 on_wall = rasterize(Rectangle(20, 300, 90, 340), photo.shape) > 0
-on_hair = rasterize(Rectangle(30, 190, 60, 260), photo.shape) > 0
+on_hair = rasterize(Rectangle(45, 255, 80, 280), photo.shape) > 0
 like_wall = gaussian_likelihood(photo, on_wall) > 0.01
-like_hair = gaussian_likelihood(photo, on_hair) > 0.01
+like_hair = gaussian_likelihood(photo, on_hair) > 0.1
 
 assert like_wall[photo.max(axis=2) < 60].sum() > 500  # dark pixels pass for the pale wall
 assert like_wall[130:250, 400:450].mean() > 0.3  # and so does the white shuttle
-assert like_hair[10:110, 370:410].mean() > 0.3 and like_hair[face].mean() > 0.5  # tank and skin
+assert like_hair[20:90, 400:430].mean() > 0.8 and like_hair[face].mean() > 0.5  # tank and skin
+assert like_hair[on_wall].mean() < 0.05 and like_hair.mean() < 0.15  # and not much else
 show(
     Picture("ROI on the wall", Photo(photo), Selection(like_wall), Regions(on_wall)),
     Picture("ROI on the hair", Photo(photo), Selection(like_hair), Regions(on_hair)),
     caption="The pale wall also selects parts of the white shuttle and the dark helmet. "
-    "The hair also selects skin and the rocket's tank.",
-    alt="Two selections on the astronaut photo, each spreading far beyond the thing sampled.",
+    "The hair also selects the rocket's brown tank, half of the face, and some dark specks.",
+    alt="Two selections on the astronaut photo, each spreading beyond the thing sampled.",
 )
 
 # %% [markdown]
