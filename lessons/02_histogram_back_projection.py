@@ -167,7 +167,7 @@ for bins in [2, 4, 8, 16, 32, 64, 128, 256]:
 
 assert mistaken[8] > 50 and found[256] < 60
 assert all(found[bins] > 80 and mistaken[bins] < 10 for bins in [16, 32])
-k = np.log2(list(found))
+counts = list(found)
 show(
     Picture(
         "ROI (white) and test boxes",
@@ -178,10 +178,11 @@ show(
     ),
     Chart(
         "Pixels that score above 0",
-        "k, for 2ᵏ bins (4 is 16 bins, 8 is 256)",
+        "bins along each side",
         "percent",
-        Line(k, list(found.values()), BLUE, label="of the suit"),
-        Line(k, list(mistaken.values()), GREEN, label="of the face", dashed=True),
+        Line(counts, list(found.values()), BLUE, label="of the suit"),
+        Line(counts, list(mistaken.values()), GREEN, label="of the face", dashed=True),
+        log_ticks=counts,
     ),
     caption=f"With 8 bins, {mistaken[8]:.0f}% of the face passes for suit. With 256, only "
     f"{found[256]:.0f}% of the suit is found. 16 and 32 bins avoid both faults; 32 is the default.",
