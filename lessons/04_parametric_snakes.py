@@ -52,7 +52,7 @@ explorer
 
 # %% [markdown]
 # Lower $B$, which makes the two regions more alike, until the contour gets stuck. Tick *search* to
-# free it. Then press **Clear** and draw a start of your own, even a small one.
+# free it. Then press **Clear** and draw a start of your own. With *search* ticked, a small one will do.
 # The rest of the lesson explains the charts and the controls.
 #
 # Here is the same run in code, with the functions that the whole lesson uses:
@@ -73,6 +73,9 @@ final = statistical_snake(grainy, start, law="gaussian", method="level_set", sea
 gaps = [inside.mean - outside.mean for outside, inside in (final.history[0].laws, final.laws)]
 print(f"The two means go from {gaps[0]:.0f} to {gaps[1]:.0f} gray levels apart.")
 assert gaps[1] > 1.5 * gaps[0] and anmp(final.mask, truth) < 5
+
+small = rasterize(Rectangle(20, 28, 26, 34), truth.shape) > 0
+assert anmp(statistical_snake(grainy, small, law="gaussian", method="level_set").mask, truth) < 5
 
 # %% [markdown]
 # ## A region is a law
@@ -137,7 +140,8 @@ for cut in range(2, 7):
 # Pixel costs alone would favor a ragged contour that picks out every bright pixel. So the contour
 # has a cost too: $\Delta_C = \log 8$ for each pixel of its length. The snake minimizes
 # $\Delta_S + \Delta_C$, plus a few nats for the laws. This total is the **description length**.
-# The explorer's third chart follows it and its three parts, with 0 for an image left in one piece.
+# The explorer's third chart follows it and its three parts, relative to the image with no contour:
+# a total below 0 is a saving.
 # Lesson 5 explains the name, and where $\log 8$ comes from.
 
 # %%
@@ -185,9 +189,23 @@ show(
 )
 
 # %% [markdown]
-# There are two *methods* for these moves. A **level set** slides the contour a little at a time.
-# **Minimum cuts**, the default, jump straight to the best contour within a narrow band. Both take only
-# moves that lower the score, so by default `segtools` also *searches* the whole image for parts and holes.
+# There are two *methods* for these moves. A **level set** slides the contour a little at a time. It
+# heads downhill but can overshoot, so its score sometimes rises. **Minimum cuts**, the default, jump
+# straight to the best contour within a narrow band, so a cut does not raise the score. One last move
+# then smooths the cuts' jagged outline, and may give a few nats back.
+
+# %%
+changes = {}
+for method in ["level_set", "cuts"]:
+    run = statistical_snake(grainy, start, law="gaussian", method=method, search=False)
+    changes[method] = np.diff([state.description_length for state in run.history])
+    print(f"{method}: {np.sum(changes[method] > 0)} of {len(changes[method])} moves go uphill.")
+
+assert changes["level_set"].max() > 0 >= changes["cuts"][:-1].max()
+
+# %% [markdown]
+# Both methods look only near the contour, so by default `segtools` also *searches* the whole image
+# for parts and holes.
 #
 # **Predict:** the next start covers the hole, and misses the separate disc. With *search* off, will
 # the contour find either?
@@ -263,10 +281,12 @@ masks = {
 otsu, chan, ours = (min(anmp(mask, truth), anmp(~mask, truth)) for mask in masks.values())
 assert ours < 5 and min(otsu, chan) > 60
 show(
+    Picture("The image", Photo(restless)),
     *(contour_picture(name, restless, mask) for name, mask in masks.items()),
+    columns=2,
     caption=f"Both simulated regions have mean 100. Only the Gaussian snake tells them apart: "
     f"the errors are {otsu:.0f}%, {chan:.0f}% and {ours:.1f}%.",
-    alt="Two scattered, meaningless masks, and one that outlines the grainier region.",
+    alt="Noise with a grainier region, two meaningless masks, and one that outlines that region.",
 )
 
 # %% [markdown]
