@@ -29,6 +29,8 @@ from segtools.plots import (
     Chart,
     Dots,
     Line,
+    Photo,
+    Picture,
     contour_picture,
     error_chart,
     law_chart,
@@ -39,7 +41,23 @@ from segtools.widgets import NoiseExplorer, SnakeExplorer
 # %% [markdown]
 # ## An object that you can hardly see
 #
-# These two simulated regions have the same mean and the same variance. The snake finds them anyway,
+# This simulated image holds an object. Look for it before you read on.
+
+# %%
+truth = scene()
+hidden = noisy_image(truth, "shape", 0.3)
+
+inside, outside = hidden[truth], hidden[~truth]
+assert abs(inside.mean() - outside.mean()) < 0.05 * hidden.std()
+assert np.isclose(inside.std(), outside.std(), rtol=0.05)
+show(
+    Picture("Where is the object?", Photo(hidden)),
+    caption="The object and its background have the same mean and the same variance.",
+    alt="Gray noise, with no region brighter than another.",
+)
+
+# %% [markdown]
+# Neither brightness nor contrast sets the two regions apart. The snake finds them anyway,
 # because its laws are **step functions**: staircases of $q$ flat steps, which can take any shape.
 # Such a law is called **nonparametric**.
 #
@@ -61,7 +79,6 @@ explorer = NoiseExplorer(box, noise="shape", distance=0.3)
 explorer
 
 # %%
-truth = scene()
 start = rasterize(box, truth.shape) > 0
 for noise in ["gaussian", "gamma", "poisson", "variance", "shape"]:
     noisy = noisy_image(truth, noise, 0.3)
@@ -235,7 +252,12 @@ assert gaps[:, 2:].max() < 0.8 and gaps[:, 0].mean() > 1  # from B = 0.2 up, and
 assert len(np.unique(noisy_image(truth, "poisson", 0.15))) < 25
 assert curves["gaussian"]["256 steps"][1] == curves["gamma"]["256 steps"][1] == 100
 show(
-    *(error_chart(f"{n.title()} noise", "B", distances, c, top=14) for n, c in curves.items()),
+    *(
+        error_chart(
+            f"{noise.title()} noise", "B, on a log scale", distances, curve, top=14, log_x=True
+        )
+        for noise, curve in curves.items()
+    ),
     caption=f"From B = 0.2 up, not knowing the law adds at most {gaps[:, 2:].max():.1f} to the error. "
     "Curves leave the chart where some draws end with no object.",
     alt="For each noise, errors fall as B grows, and the three curves merge from B = 0.3.",
