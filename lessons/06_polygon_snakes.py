@@ -74,8 +74,9 @@ contest
 
 # %% [markdown]
 # When you have done your best, press **Run from here** and play the replay: the snake starts from
-# your polygon. Within 200 nats is good work by hand. To win, **Take the snake's nodes** and hunt for
-# a better spot. Its search is local, so there may be one.
+# your polygon. Within 200 nats is good work by hand. The snake's search is local, so a run from your
+# polygon may end at a new best, which is then the one to beat. To win, **Take the snake's nodes** and
+# hunt for a better spot.
 #
 # ## What a polygon costs
 #
@@ -317,7 +318,12 @@ for (a, b), (left, right) in zip(three.nodes[three.segments], three.segment_labe
 # (which color) and saturation (how vivid) ignore most shading. The diagonal difference, a pixel minus
 # its lower right neighbor, shows texture. Lesson 7 says more about all three.
 
+
 # %%
+def tinted(title, photo, result):  # over gray, where the photo's colors cannot hide the tint
+    return Picture(title, Photo(brightness(photo)), *polygon_layers(result, tint=True))
+
+
 coffee, tissue, coins = sample("coffee"), sample("immunohistochemistry"), sample("coins")
 by_hue = polygon_snake(hue(coffee))
 by_saturation = polygon_snake(saturation(tissue))
@@ -327,12 +333,16 @@ assert by_hue.labels[300, 200] != by_hue.labels[200, 540]  # saucer and table
 assert by_saturation.labels[100, 150] != by_saturation.labels[400, 450]  # stained and pale
 assert by_texture.labels[125, 45] == by_texture.labels[265, 300] != by_texture.labels[90, 130]
 show(
-    Picture("Hue", Photo(coffee), *polygon_layers(by_hue)),
-    Picture("Saturation", Photo(tissue), *polygon_layers(by_saturation)),
-    Picture("Diagonal difference", Photo(coins), *polygon_layers(by_texture)),
-    caption="Two regions: the red china, the stained tissue, and the rough coins on their smooth but "
+    Picture("Coffee", Photo(coffee)),
+    Picture("Tissue", Photo(tissue)),
+    Picture("Coins", Photo(coins)),
+    tinted("Hue", coffee, by_hue),
+    tinted("Saturation", tissue, by_saturation),
+    tinted("Diagonal difference", coins, by_texture),
+    columns=3,
+    caption="Two regions, one of them tinted blue: the red china, the stained tissue, and the rough coins on their smooth but "
     "unevenly lit cloth. Highlights, shadows and scraps of cloth end up on the wrong side.",
-    alt="Polygons round a red saucer, round brown tissue, and round rows of coins.",
+    alt="Three photos, and below them polygons round a red saucer, round brown tissue, and round rows of coins.",
 )
 
 # %%
@@ -350,9 +360,9 @@ assert all_differ(by_hue, (300, 200), (200, 540), (150, 290))
 assert all_differ(by_saturation, (300, 100), (60, 320), (330, 470))
 assert all_differ(by_texture, (30, 400), (450, 450), (400, 40))
 show(
-    Picture("Hue", Photo(brightness(coffee)), *polygon_layers(by_hue, tint=True)),
-    Picture("Saturation", Photo(brightness(astronaut)), *polygon_layers(by_saturation, tint=True)),
-    Picture("Diagonal difference", Photo(camera), *polygon_layers(by_texture, tint=True)),
+    tinted("Hue", coffee, by_hue),
+    tinted("Saturation", astronaut, by_saturation),
+    tinted("Diagonal difference", camera, by_texture),
     caption="Three regions: saucer, coffee and table; suit, wall and black; sky, grass and coat. A "
     "region is a law, not a thing, so each also takes in other things that look alike.",
     alt="The coffee, the astronaut and the photographer, in gray, each cut into three regions.",
