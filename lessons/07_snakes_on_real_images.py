@@ -10,7 +10,7 @@
 
 # %%
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, stats
 
 from segtools import (
     Rectangle,
@@ -83,7 +83,10 @@ outline = {law: contour_length(result.mask) for law, result in radar.items()}
 assert outline["gaussian"] > outline["gamma"] > outline["steps"]
 assert iou(radar["gamma"].mask, radar["steps"].mask) > 0.9
 show(
-    Picture("The coast, in decibels", Photo(decibels)),
+    Picture(
+        "The coast, in decibels",
+        Heat(decibels, "dB", *np.percentile(decibels, [1, 99]), colormap="gray"),
+    ),
     *(contour_picture(f'law="{law}"', decibels, result.mask) for law, result in radar.items()),
     columns=2,
     caption="The Gamma law and the steps agree on most of the coast. The Gaussian law's outline "
@@ -247,27 +250,49 @@ colors = np.array([[[240, 20, 0], [240, 0, 20], [60, 5, 0], [240, 185, 180], [90
 for name, h, s in zip(names, hue(colors)[0], saturation(colors)[0], strict=True):
     print(f"{name:17} hue {h:5.2f}   saturation {s:.2f}")
 
+# %% [markdown]
+# Most of the astronaut's hues crowd between red and yellow, where a map from 0 to 1 would show them
+# all alike. So we show each hue's rank, which is also what step laws see.
+
+
 # %%
-astronaut, tissue = sample("astronaut"), sample("immunohistochemistry")
-panels, found = [], {}
-for photo, feature, colormap in [(astronaut, hue, "viridis"), (tissue, saturation, "cividis")]:
-    values, name = feature(photo), feature.__name__
-    panels.append(Picture("Photo", Photo(photo)))
-    panels.append(Picture(name.title(), Heat(values, name, colormap=colormap)))
-    for law in ["gaussian", "steps"]:
-        found[name, law] = statistical_snake(values, law=law).mask
-        panels.append(Picture(f'law="{law}"', Photo(photo), Selection(found[name, law])))
+def both_laws(photo, values):
+    masks = {law: statistical_snake(values, law=law).mask for law in ["gaussian", "steps"]}
+    return masks, [Picture(f'law="{law}"', Photo(photo), Selection(masks[law])) for law in masks]
+
+
+astronaut = sample("astronaut")
+hues = hue(astronaut)
+ranks = 100 * stats.rankdata(hues).reshape(hues.shape) / hues.size
+found, results = both_laws(astronaut, hues)
 
 suit = np.s_[270:330, 70:200]  # a patch of the suit
-assert found["hue", "steps"][suit].mean() > 0.6 > 0.3 > found["hue", "gaussian"][suit].mean()
-assert iou(found["saturation", "gaussian"], found["saturation", "steps"]) > 0.85
+assert np.mean((hues >= 0) & (hues <= 1 / 6)) > 0.5  # from red to yellow
+assert found["steps"][suit].mean() > 0.6 > 0.3 > found["gaussian"][suit].mean()
 show(
-    *panels,
-    columns=4,
-    caption="On hue, the Gaussian law picks scattered hues that are far from the mean, "
-    "while the steps find the suit, along with the flag's stripes and the black helmet. "
-    "On saturation, which has no seam, the two agree.",
-    alt="Top: scattered patches, then the orange suit. Bottom: the brown stained cells, twice.",
+    Picture("Photo", Photo(astronaut)),
+    Picture(
+        "Hue, by rank", Heat(ranks, "percent of pixels with a lower hue", 0, 100, colormap="RdYlBu")
+    ),
+    *results,
+    columns=2,
+    caption="The Gaussian law picks scattered hues that are far from the mean. The steps find the "
+    "suit, along with the flag's stripes and the black helmet.",
+    alt="An astronaut, a map in which her suit stands out, scattered patches, and the suit selected.",
+)
+
+# %%
+tissue = sample("immunohistochemistry")
+found, results = both_laws(tissue, saturation(tissue))
+
+assert iou(found["gaussian"], found["steps"]) > 0.85
+assert found["steps"][100, 150] and not found["steps"][400, 450]  # stained and pale
+show(
+    Picture("Saturation", Heat(saturation(tissue), "saturation", colormap="cividis")),
+    *results,
+    caption="Stained tissue is more saturated than the rest. Saturation has no seam, and the two "
+    "laws agree.",
+    alt="A map that is bright on the stained cells, and those brown cells selected, twice.",
 )
 
 # %% [markdown]
