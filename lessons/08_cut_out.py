@@ -131,11 +131,33 @@ show(
 # whitened colors under its strokes, scaled to sum to 1 and blurred a little. A pixel of color $c$
 # belongs to label $k$ with the **belief**
 #
-# $$b_k = \frac{h_k(c) + \varepsilon}{\sum_j \left(h_j(c) + \varepsilon\right)}$$
+# $$P(k \mid c) = \frac{h_k(c) + \varepsilon}{\sum_j \left(h_j(c) + \varepsilon\right)}$$
 #
 # The sum runs over all labels. The small $\varepsilon$ matters for a color that no stroke covers, which
 # gets an equal belief in each label: an honest "I don't know". No threshold is needed, as the largest
 # belief wins. `color_posterior` returns one map of beliefs for each label.
+#
+# Try it on one row of pixels. Its three colors are so unlike that each has a bin to itself, and the
+# blur does nothing.
+
+# %% tags=["nbval-check-output"]
+palette = np.array([[200, 30, 30], [30, 30, 200], [30, 200, 30]], np.uint8)  # red, blue, green
+row = np.array([0, 0, 0, 1, 0, 1, 2])  # each pixel's color
+row_seeds = np.array([2, 2, 2, 2, 1, 1, 0])  # 2 is the object, and no stroke covers the green
+
+h = np.array([np.bincount(row[row_seeds == k], minlength=3) for k in (1, 2)])
+h = h / h.sum(axis=1, keepdims=True)
+epsilon = 0.0005
+beliefs = (h + epsilon) / (h + epsilon).sum(axis=0)
+print("                       red blue green")
+print("h of the background  ", *(f"{value:.2f}" for value in h[0]))
+print("h of the object      ", *(f"{value:.2f}" for value in h[1]))
+print("belief in the object ", *(f"{value:.2f}" for value in beliefs[1]))
+
+assert np.allclose(color_posterior(palette[row][None], row_seeds[None])[:, 0], beliefs[:, row])
+
+# %% [markdown]
+# Red leans to the object, blue to the background, and green to neither. Now the photo:
 
 # %%
 belief = color_posterior(photo, seeds)[1]  # the second label is the object
@@ -158,7 +180,7 @@ show(
 # $$x_i = \frac{\sum_j w_{ij}\,x_j + \lambda\,b_i}{\sum_j w_{ij} + \lambda}
 # \qquad\text{that is}\qquad (L_u + \lambda I)\,x = -B^\top m + \lambda\,b$$
 #
-# Here $b_i$ is pixel $i$'s belief in the object, $m$ is the object's column of lesson 3's $M$, and $I$
+# Here $b_i = P(\text{object} \mid c_i)$ is pixel $i$'s belief in the object, $m$ is the object's column of lesson 3's $M$, and $I$
 # is the identity matrix. It is the same system with a heavier diagonal, so the same solver serves.
 #
 # Try it on a row of seven pixels between a background seed and an object seed, with all $w = 1$. The
@@ -186,8 +208,8 @@ for tie in [0, 1, 100]:  # λ, which ties each pixel to its belief
 #
 # <details><summary>Answer</summary>
 #
-# At 0 it is a plain walker's: solid, with a misplaced outline. At a million it is the speckled belief
-# of step 2. It is best in between, where it beats both.
+# At 0 the beliefs play no part: it is a walker on whitened colors, solid, with a misplaced outline. At
+# a million it is the speckled belief of step 2. It is best in between, where it beats both.
 #
 # </details>
 
@@ -195,15 +217,35 @@ for tie in [0, 1, 100]:  # λ, which ties each pixel to its belief
 GuidedWalkerExplorer(photo, strokes, truth=truth)
 
 # %% [markdown]
-# `guided_walker` is the function behind that explorer. Here are the two ends, and the middle:
+# `guided_walker` is the function behind that explorer. Here are the two ends, and two values between:
 
 # %%
-plain, guided, gullible = (guided_walker(photo, seeds, trust=t).labels for t in (0, 1, 1e6))
-for trust, labels in [("0", plain), ("1", guided), ("a million", gullible)]:
-    print(f"Trust {trust}: IoU {iou(labels == 2, truth):.2f}")
+walks = {trust: guided_walker(photo, seeds, trust=trust).labels for trust in (0, 0.03, 1, 10**6)}
+ious = {trust: iou(labels == 2, truth) for trust, labels in walks.items()}
+for trust, value in ious.items():
+    print(f"Trust {trust:,}: IoU {value:.2f}")
 
-assert iou(guided == 2, truth) > max(iou(plain == 2, truth), iou(gullible == 2, truth))
-assert iou(gullible == 2, belief > 0.5) > 0.95
+guided = walks[1]
+assert ious[0.03] > ious[1] > max(ious[0], ious[10**6])
+assert iou(walks[10**6] == 2, belief > 0.5) > 0.95
+
+# %% [markdown]
+# The default, 1, is one setting for all photos. It is not this photo's best.
+#
+# Trust 0 already beats the random walker that we began with. The gain comes from step 1: whitening
+# fades the wood's grain, so the saucer's rim stands out as an edge. Give lesson 3's walker the
+# whitened colors, and it gains even more:
+
+# %%
+on_whitened = random_walker(whitened_colors(photo), seeds).labels == 2
+print(f"Lesson 3's walker: IoU {iou(by_place, truth):.2f} on RGB, ", end="")
+print(f"and {iou(on_whitened, truth):.2f} on whitened colors.")
+
+assert iou(on_whitened, truth) > max(ious.values()) and ious[0] > iou(by_place, truth) + 0.1
+
+# %% [markdown]
+# On this photo, that alone would do. But a walker needs an edge all the way around the object. Where
+# there is none, as in the row of seven pixels, only the beliefs can place the boundary.
 
 # %% [markdown]
 # ## Step 4: give up the islands
@@ -441,7 +483,7 @@ check.guided_row(guided_row)
 # %% [markdown]
 # ## Your own image
 #
-# 1. Press **Upload**. A photo straight from a phone is fine.
+# 1. Press **Upload**. A photo straight from a phone is fine, and **Enlarge** gives you more room.
 # 2. Paint *background* on each side of your object, and *object* through each of its colors.
 # 3. Correct the largest mistake first, with a short stroke in its middle.
 # 4. **Save cut-out** gives a full-size PNG with the background transparent.
