@@ -11,12 +11,16 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage
 
 from segtools.snakes.levels import Levels
+from segtools.snakes.starts import brighter_pixels
 
 MAX_LAG = 16
 TILE = 8
 MAX_TILES = 1024
+MIN_PAIRS = 64
+CLEAR = 0.95  # two grays are clearly parted if this share of each stays on its own side
 
 
 def correlation_area(levels: Levels) -> float:
@@ -55,7 +59,28 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
             variogram.append(average(per_tile(len(variogram) + 1)))
         return float(1 + 2 * np.sum(1 - np.array(variogram[:-1]) / max(variogram)))
 
-    return min(length(np.median), length(np.mean))
+    shortest = min(length(np.median), length(np.mean))
+    return 1.0 if shortest == 1 or _is_edges_alone(strips[: MAX_TILES // 4]) else shortest
+
+
+def _is_edges_alone(strips: np.ndarray) -> bool:
+    """Whether the strips hold two clearly parted grays, each flat or under white noise.
+
+    Among many small objects the variogram rises as under correlated noise. But such noise is as
+    smooth within its blotches as between them.
+    """
+    bright = brighter_pixels(strips)
+    inner = ndimage.minimum_filter(bright, (1, 3, 3)) == ndimage.maximum_filter(bright, (1, 3, 3))
+    low, high = strips[inner & ~bright], strips[inner & bright]
+    if not (len(low) and len(high)) or np.quantile(low, CLEAR) >= np.quantile(high, 1 - CLEAR):
+        return False
+    if all(np.mean(part == np.median(part)) > 0.5 for part in (low, high)):
+        return True
+    runs = inner[..., :-2] & inner[..., 1:-1] & inner[..., 2:]
+    if np.count_nonzero(runs) < MIN_PAIRS:
+        return False
+    first, *others = (strips[..., lag : lag + runs.shape[2]][runs] for lag in range(3))
+    return _has_leveled_off([np.mean((other - first) ** 2) for other in others])
 
 
 def _has_leveled_off(variogram: list[float]) -> bool:

@@ -14,9 +14,9 @@ from scipy.special import gammaln, xlogy
 
 from segtools.inputs import as_count, as_number, check_choice
 from segtools.snakes.correlation import correlation_area
-from segtools.snakes.criterion import GAMMA, GAUSSIAN, POISSON, STEPS, Code
+from segtools.snakes.criterion import GAMMA, GAUSSIAN, POISSON, STEPS, Code, law_length
 from segtools.snakes.fitted import GammaLaw, GaussianLaw, Law, PoissonLaw, StepLaw
-from segtools.snakes.levels import MAX_LEVELS, Levels, rank_levels
+from segtools.snakes.levels import MAX_LEVELS, Levels, rank_levels, without_hot_pixels
 from segtools.threads import row_bands
 
 LAWS = ("steps", "gaussian", "gamma", "poisson")
@@ -59,6 +59,10 @@ class Model(ABC):
         """Stage 2: the model whose steps suit these regions best. Itself, if it has no choice."""
         return self
 
+    def lone_law_length(self, sums: np.ndarray) -> float:
+        """Δ_P when one region is the whole image."""
+        return law_length(self.code, sums)
+
 
 @dataclass(frozen=True, eq=False)
 class StepModel(Model):
@@ -87,6 +91,10 @@ class StepModel(Model):
             return self
         bounds = best_steps(self.levels.histograms(labels, regions), self.code.area)
         return step_model(self.levels, bounds, self.code.area)
+
+    def lone_law_length(self, sums: np.ndarray) -> float:
+        # In ranks, the whole image's law is flat: a single step, which costs nothing.
+        return super().lone_law_length(sums) if self.fixed else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +156,14 @@ def prepare(
         raise ValueError(f"steps belongs to law='steps', not to law={law!r}.")
     if looks is not None and law != "gamma":
         raise ValueError(f"looks belongs to law='gamma', not to law={law!r}.")
+    if law in ("gamma", "poisson") and image.min() < 0:
+        raise ValueError(
+            f"The {law.title()} law has no negative values, and this image goes down to "
+            f"{image.min():g}. Use law='steps', which takes any values. If these are decibels, "
+            "10 ** (image / 10) gives the intensity."
+        )
+    if law != "steps":
+        image = without_hot_pixels(image)
     levels = rank_levels(image)
     if correlation is None:
         area = correlation_area(levels)
@@ -155,12 +171,6 @@ def prepare(
         area = as_number(correlation, "correlation", 1, 1e6)
     if law == "gaussian":
         return _gaussian_model(image, levels, area)
-    if law != "steps" and image.min() < 0:
-        raise ValueError(
-            f"The {law.title()} law has no negative values, and this image goes down to "
-            f"{image.min():g}. Use law='steps', which takes any values. If these are decibels, "
-            "10 ** (image / 10) gives the intensity."
-        )
     if law == "gamma":
         return _gamma_model(image, levels, area, looks)
     if law == "poisson":

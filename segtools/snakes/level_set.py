@@ -16,6 +16,7 @@ TIME_STEP = 0.2  # the curvature term is stable up to 0.25
 MAX_SPEED = 3.0
 MAX_ROUNDS = 400
 PATIENCE = 4
+WORN = 0.1  # of Δ_C
 FINISH_STEPS, FINISH_PULL = 10, 0.4  # brief, and with r weakened: the cuts have followed it enough
 DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
@@ -26,9 +27,14 @@ def descend_by_level_set(grid: Grid, tolerance: float, search: bool) -> Iterator
     A front cannot open a part or a hole away from itself. With `search`, the grid's misfits
     change sides whenever it comes to rest, for as long as that helps. Yields after each round.
     """
+    before, length, contour = grid.mask.copy(), sum(grid.terms()), grid.terms()[2]
     if search:
         _bridge_gaps(grid)
     yield from _evolve(grid, tolerance)
+    # Smoothing costs a little. Far more means that curvature has worn small, clear parts away.
+    if sum(grid.terms()) > length + WORN * contour:
+        grid.flip(np.flatnonzero(grid.mask != before))
+        yield
     while search and smaller_region(grid.mask):
         before, length = grid.mask.copy(), sum(grid.terms())
         misfits = np.flatnonzero(grid.misfits())

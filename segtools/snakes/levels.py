@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from segtools.compiled import kernel
 from segtools.threads import in_parallel, row_bands
 
 MAX_LEVELS = 256
 MAX_SAMPLE = 1 << 18
+FAR_OUT = 3  # times the range of the ordinary values
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,20 @@ def _find_levels(
             level += (values[pixel] >= lowest[np.uint8(level + (1 << bit))]) << bit
         index[pixel] = level
         totals[level] += 1
+
+
+def without_hot_pixels(image: np.ndarray) -> np.ndarray:
+    """Clip lone pixels that lie far beyond the rest, which would wreck a mean or a variance."""
+    sample = _sample(image).ravel()
+    spare = min(sample.size // 1000 + 1, (sample.size - 1) // 2)
+    ends = [spare, sample.size - 1 - spare]
+    low, high = np.partition(sample, ends)[ends]
+    reach = FAR_OUT * (np.float64(high) - np.float64(low))
+    if reach == 0 or (low - reach <= sample.min() and sample.max() <= high + reach):
+        return image
+    far = (image < low - reach) | (image > high + reach)
+    around = ndimage.correlate(far.view(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
+    return np.where(far & (around == 1), image.clip(low, high), image)
 
 
 def equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:

@@ -14,13 +14,13 @@ from scipy import ndimage
 from segtools.snakes.contour import contour_length, contour_price
 from segtools.snakes.criterion import STEPS, Code, data_length
 from segtools.snakes.laws import Model
-from segtools.snakes.starts import block_histograms, halve, splits_in_two
+from segtools.snakes.starts import block_histograms, brighter_pixels, halve, splits_in_two
 
 BINS = 16
 BLUR = 0.7  # in blocks
 MAX_BLOCKS = 1 << 12  # to split in two; smaller parts are left to the descent
 MAX_ROUNDS = 8
-CAUTION = 0.5  # an object's law that has taken in some background soon takes in all of it
+MEAGER = 0.05  # nats saved per sample, under which the blocks may be too coarse for the objects
 
 
 class Guess(NamedTuple):
@@ -36,7 +36,7 @@ class Search:
     """A pyramid of block histograms."""
 
     def __init__(self, model: Model, weight: float) -> None:
-        self.levels = model.levels
+        self.levels, self.bounds = model.levels, model.levels.equal_steps(BINS)
         self.price = contour_price(weight, model.code.area)
         self.code = Code(STEPS, model.code.area, 0.0, 0.0, 1.0, 0.0)
         side = 2 ** round(math.log2(4 * model.code.area**0.25))
@@ -56,80 +56,45 @@ class Search:
             for mask in splits_in_two(counts, ways=3)
         ]
         finalists = sorted(splits, key=lambda guess: guess.saving)[-4:]
-        yield max(map(self._polish, finalists), key=lambda guess: guess.saving)
+        best = max(map(self._polish, finalists), key=lambda guess: guess.saving)
+        if best.saving < MEAGER * self.total.sum() / self.code.area:
+            threshold = self._threshold()
+            if threshold.saving > 2 * max(best.saving, 0):
+                yield threshold
+        yield best
         yield self._oddest_block()
 
-    def from_start(self, start: np.ndarray) -> Iterator[list[Guess]]:
-        """Two warm-ups from a user's start: a cautious one, and then a bold one."""
-        sums = self._pointed_at(start)
-        return filter(None, (self._warm_up(sums, caution) for caution in (CAUTION, 0.0)))
-
-    def _warm_up(self, sums: np.ndarray, caution: float) -> list[Guess]:
-        """Relabel the blocks and refit the laws, until a mask pays for itself.
-
-        The finest such mask wins, not the best: that could be some other, stronger split.
-        """
-        guesses: list[Guess] = []
-        for _ in range(MAX_ROUNDS):
-            options = []
-            for side in self.pyramid:
-                guess = self._relabel(sums, side, caution)
-                if guess.saving > 0:
-                    return [*guesses, guess]
-                if guess.sums.any(axis=1).all():
-                    options.append(guess)
-            if not options:
-                break
-            guesses.append(max(options, key=lambda guess: guess.saving))
-            sums = guesses[-1].sums
-        return guesses
-
-    def _pointed_at(self, start: np.ndarray) -> np.ndarray:
-        """The histograms outside and inside what the start points at.
-
-        A loose outline holds some background too. If much of the start stands out from the
-        start's surroundings, only that part is meant.
-        """
-        side = min(self.pyramid)
-        counts, covered = self.pyramid[side], start[::side, ::side]
-        reach = 1 + round(np.count_nonzero(covered) / (contour_length(covered) + 1) / 2)
-        nearby = ndimage.maximum_filter(covered, 2 * reach + 1)
-        around = _total(counts, nearby)
-        inner = _total(counts, covered)
-        part = self._relabel(np.array([around - inner, inner]), side, CAUTION).mask & covered
-        inner = _total(counts, part)
-        large = 3 * np.count_nonzero(part) > np.count_nonzero(covered)
-        if large and self._saving(np.array([around - inner, inner]), part, side) > 0:
-            return np.array([self.total - inner, inner])
-        return self.levels.histograms(start, 2, self.levels.equal_steps(BINS))
-
     def _score(self, mask: np.ndarray, side: int) -> Guess:
-        inside = _total(self.pyramid[side], mask)
+        inside = total_of(self.pyramid[side], mask)
         sums = np.array([self.total - inside, inside])
-        return Guess(mask, side, self._saving(sums, mask, side), sums)
+        return Guess(mask, side, self.saving(sums, mask, side), sums)
 
-    def _saving(self, sums: np.ndarray, mask: np.ndarray, side: int) -> float:
+    def saving(self, sums: np.ndarray, mask: np.ndarray, side: int) -> float:
+        """Nats saved against one region by a mask of blocks, whose histograms are `sums`."""
         together = data_length(self.code, sums.sum(axis=0, keepdims=True))
         return together - data_length(self.code, sums) - self.price * side * contour_length(mask)
 
-    def _relabel(self, sums: np.ndarray, side: int, caution: float = 0.0) -> Guess:
+    def relabel(self, sums: np.ndarray, side: int, caution: float = 0.0) -> Guess:
         """Give each block to the law that suits its neighborhood better.
 
         To be inside, it needs the share `caution` of the evidence that is typical there.
         """
-        outside, inside = (sums + 0.5) / (sums + 0.5).sum(axis=1, keepdims=True)
-        ratio = np.log(inside / outside)
-        ratio -= caution * (inside @ ratio)
-        evidence = np.einsum("ijk,k->ij", self.pyramid[side], ratio.astype(np.float32))
+        evidence = np.einsum("ijk,k->ij", self.pyramid[side], evidence_by_bin(sums, caution))
         return self._score(ndimage.gaussian_filter(evidence, BLUR) > 0, side)
 
     def _polish(self, guess: Guess) -> Guess:
         for _ in range(MAX_ROUNDS):
-            better = self._relabel(guess.sums, guess.side)
+            better = self.relabel(guess.sums, guess.side)
             if better.saving <= guess.saving + 1 or not better.sums.any(axis=1).all():
                 break
             guess = better
         return guess
+
+    def _threshold(self) -> Guess:
+        """The brighter pixels, for clear objects that are finer than the blocks."""
+        mask = brighter_pixels(self.levels.ranks().astype(np.float32)[self.levels.index])
+        sums = self.levels.histograms(mask, 2, self.bounds)
+        return Guess(mask, 1, self.saving(sums, mask, 1), sums)
 
     def _oddest_block(self) -> Guess:
         """The square of 2 × 2 blocks whose histogram is least like the image's, for its size."""
@@ -149,6 +114,13 @@ class Search:
         return max(guesses, key=lambda pair: pair[0])[1]
 
 
-def _total(counts: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def evidence_by_bin(sums: np.ndarray, caution: float = 0.0) -> np.ndarray:
+    """log P_in − log P_out for each bin, less the share `caution` of its mean inside."""
+    outside, inside = (sums + 0.5) / (sums + 0.5).sum(axis=1, keepdims=True)
+    ratio = np.log(inside / outside)
+    return (ratio - caution * (inside @ ratio)).astype(np.float32)
+
+
+def total_of(counts: np.ndarray, mask: np.ndarray) -> np.ndarray:
     """The histogram of the blocks in `mask`."""
     return np.einsum("ij,ijk->ik", mask.astype(np.float32), counts).sum(axis=0, dtype=float)

@@ -1,27 +1,20 @@
 """The statistical snake with a free contour: two regions of any topology."""
 
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import as_gray, as_mask, as_number, check_choice
 from segtools.progress import progress
-from segtools.snakes.contour import LOG_8, contour_length, smaller_region
-from segtools.snakes.criterion import data_length, law_length
-from segtools.snakes.cuts import descend_by_cuts
-from segtools.snakes.fitted import Law
-from segtools.snakes.grid import Grid, first_cells
-from segtools.snakes.history import PackedMask, SnakeResult, SnakeState
-from segtools.snakes.laws import Model, StepModel, prepare
-from segtools.snakes.level_set import descend_by_level_set, smooth_staircases
+from segtools.snakes.aim import Aim
+from segtools.snakes.contour import LOG_8
+from segtools.snakes.criterion import data_length
+from segtools.snakes.descent import METHODS, Descent, Outcome, Path
+from segtools.snakes.history import SnakeResult
+from segtools.snakes.laws import prepare
 from segtools.snakes.search import Search
-
-METHODS = {"cuts": descend_by_cuts, "level_set": descend_by_level_set}
-
-Path = list[tuple[np.ndarray, int]]  # masks with their cells' side, which lead to a start
 
 
 def statistical_snake(
@@ -83,68 +76,22 @@ def statistical_snake(
     pointed = None if start is None else _as_start(start, gray.shape)
     with progress("Statistical snake") as advance:
         model = prepare(gray, law, steps=steps, looks=looks, correlation=correlation)
-        laws, data_alone, law_alone = _one_region(model)
-        one_region = data_alone + law_alone
-        history: list[SnakeState] = []
-        for path in _starts(model, weight, pointed, search):
-            descent = Descent(METHODS[method], weight, search, advance)
-            grid = descent.run(model, path)
-            found = _beats(grid, one_region)
-            if found and method == "cuts" and model.code.area < 2:  # noise as fine as the pixels
-                smooth_staircases(grid)
-                if _beats(grid, one_region):
-                    descent.record(descent.history[-1].stage, grid)
-            history = descent.history if found else history or descent.history
-            if found:
-                break
-    if _is_inside_out(history[-1].mask, pointed):
-        drawn = history[:1] if pointed is not None else []
-        history = drawn + [state.inverted() for state in history[len(drawn) :]]
+        whole = model.sums(np.zeros(gray.shape, bool), 1)
+        alone = data_length(model.code, whole), model.lone_law_length(whole)
+        descent = Descent(model, method, weight, sum(alone), pointed, advance)
+        if pointed is None:
+            paths = ([(guess.mask, guess.side)] for guess in Search(model, weight).automatic())
+            history, found = _first_found(descent, paths, search)
+        elif search:
+            history, found = _follow(descent, pointed)
+        else:
+            history, found = descent.run([(pointed, 1)], search=False)
     last = history[-1]
     if found:
         best = last.mask, last.laws, last.data_length, last.law_length, last.contour_length
     else:
-        best = np.zeros(gray.shape, bool), laws * 2, data_alone, law_alone, 0.0
-    return SnakeResult(gray, *best, one_region, model.code.area, tuple(history))
-
-
-@dataclass
-class Descent:
-    """The three stages from one start, from coarse cells down to pixels."""
-
-    move: Callable[[Grid, float, bool], Iterator[None]]
-    weight: float
-    search: bool
-    advance: Callable[[], None]
-    history: list[SnakeState] = field(default_factory=list)
-
-    def run(self, model: Model, path: Path) -> Grid:
-        for mask, side in path:
-            self.record(0, Grid(model, self.weight, mask, side))
-        grid = Grid(model, self.weight, *first_cells(*path[-1], model.data.shape))
-        self._fit(1, grid)
-        while grid.side > 1:
-            grid.refine()
-            self._fit(1, grid)
-        final = model.with_best_steps(grid.mask, 2)
-        if final is not model:
-            grid = Grid(final, self.weight, grid.mask, 1)
-            self.record(2, grid)
-            self._fit(3, grid)
-        return grid
-
-    def _fit(self, stage: int, grid: Grid) -> None:
-        tolerance = max(grid.price / 2, grid.terms()[2] / 500)
-        for _ in self.move(grid, tolerance, self.search):
-            self.record(stage, grid)
-
-    def record(self, stage: int, grid: Grid) -> None:
-        packed = PackedMask.of(grid.mask, grid.side, grid.model.data.shape)
-        state = SnakeState(stage, grid.model.laws(grid.sums), *grid.terms(), packed)
-        last = self.history[-1] if self.history else None
-        if not last or (last.stage, last.description_length) != (stage, state.description_length):
-            self.history.append(state)
-        self.advance()
+        best = np.zeros(gray.shape, bool), model.laws(whole) * 2, *alone, 0.0
+    return SnakeResult(gray, *best, sum(alone), model.code.area, tuple(history))
 
 
 def _as_start(start: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
@@ -157,44 +104,33 @@ def _as_start(start: ArrayLike, shape: tuple[int, ...]) -> np.ndarray:
     return mask
 
 
-def _one_region(model: Model) -> tuple[tuple[Law, ...], float, float]:
-    """The law, Δ_S and Δ_P of the image without a contour."""
-    sums = model.sums(np.zeros(model.data.shape, bool), 1)
-    if isinstance(model, StepModel) and not model.fixed:
-        # In ranks, the whole image's law is flat: a single step, which costs nothing.
-        return model.laws(sums), data_length(model.code, sums), 0.0
-    return model.laws(sums), data_length(model.code, sums), law_length(model.code, sums)
+def _first_found(descent: Descent, paths: Iterable[Path], search: bool) -> Outcome:
+    """Descend from one path after another, until one leads to an object."""
+    outcomes = []
+    for path in paths:
+        outcomes.append(descent.run(path, search))
+        if outcomes[-1].found:
+            return outcomes[-1]
+    return outcomes[0]
 
 
-def _starts(
-    model: Model, weight: float, pointed: np.ndarray | None, search: bool
-) -> Iterator[Path]:
-    """The starts to try, until one leads to an object."""
-    if pointed is None:
-        for guess in Search(model, weight).automatic():
-            yield [(guess.mask, guess.side)]
-        return
-    if search:
-        for guesses in Search(model, weight).from_start(pointed):
-            yield [(pointed, 1), *((guess.mask, guess.side) for guess in guesses)]
-    yield [(pointed, 1)]
+def _follow(descent: Descent, pointed: np.ndarray) -> Outcome:
+    """Find the region that a start points at, with all its parts.
 
-
-def _beats(grid: Grid, one_region: float) -> bool:
-    """Whether two regions are shorter than one, once the object has also said where it is.
-
-    Δ_C leaves out that log N. An object that is mere dust owes it for every pixel, or the rarest
-    values of pure noise would pass for one.
+    A search may stray to a stronger split that the user did not mean. The object's histogram is
+    then unlike the start's, and two descents that stay near home get their chance.
     """
-    mask = grid.mask
-    pixels = smaller_region(mask)
-    positions = pixels if pixels < 0.6 * contour_length(mask) else 1
-    return pixels > 0 and sum(grid.terms()) + positions * math.log(mask.size) < one_region
-
-
-def _is_inside_out(mask: np.ndarray, pointed: np.ndarray | None) -> bool:
-    """Whether the object is the region outside the mask."""
-    if pointed is not None:
-        return bool(mask[pointed].mean() < mask.mean())
-    border = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
-    return bool((border.mean(), mask.mean()) > (0.5, 0.5))
+    aim, start = Aim(Search(descent.model, descent.weight), pointed), (pointed, 1)
+    paths = ([start, *((each.mask, each.side) for each in guesses)] for guesses in aim.warm_ups())
+    best = _first_found(descent, chain(paths, [[start]]), search=True)
+    fitted = [state for state in best.history if state.stage < 2]
+    if fitted[0].description_length < fitted[-1].description_length:  # too fine for the blocks
+        own = descent.run([start], search=True)
+        best = own if own.found else best
+    for spreads in (False, True):
+        if not aim.is_missed_by(best.mask):
+            break
+        path = [start, (pointed | aim.lookalikes(), 1)] if spreads else [start]
+        outcome = descent.run(path, search=False)
+        best = outcome if aim.prefers(outcome.mask, best.mask) else best
+    return best

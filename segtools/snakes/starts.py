@@ -29,6 +29,14 @@ def splits_in_two(counts: np.ndarray, ways: int) -> list[np.ndarray]:
     return [_otsu(scores)[1].reshape(counts.shape[:2]) for scores in _components(points, ways)]
 
 
+def brighter_pixels(ranks: np.ndarray) -> np.ndarray:
+    """Otsu's threshold on the means of 3 × 3 pixels, which lie along the last two axes."""
+    smooth = ndimage.uniform_filter(ranks, 3, axes=(-2, -1))
+    sample = smooth.ravel()[:: smooth.size // (1 << 14) | 1]
+    upper = _otsu(sample - sample.mean())[1]
+    return smooth > sample.max(where=~upper, initial=0)
+
+
 def block_histograms(levels: Levels, side: int, bins: int = BINS) -> np.ndarray:
     """`(rows, columns, bins)` counts in blocks of `side` pixels, over equally full bins."""
     bounds = levels.equal_steps(bins)

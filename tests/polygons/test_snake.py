@@ -282,3 +282,36 @@ def test_color_and_too_few_pixels_are_explained():
         st.polygon_snake(data.coffee())
     with pytest.raises(ValueError, match="cannot hold"):
         st.polygon_snake(np.eye(2), regions=5)
+
+
+def test_clean_blobs_are_found():
+    blobs = data.binary_blobs(128, rng=1)
+    mask = st.polygon_snake(blobs).labels == 2
+    assert max(st.iou(mask, blobs), st.iou(~mask, blobs)) > 0.97
+
+
+def test_the_search_keeps_an_outline_that_pays_only_with_fewer_steps():
+    rows, columns = np.indices((160, 200))
+    dots = (rows % 12 < 3) & (columns % 12 < 3)
+    image = np.random.default_rng(0).normal(dots, 0.1)
+    assert st.iou(st.polygon_snake(image, dots).labels == 2, dots) > 0.95
+
+
+def test_an_outline_is_not_given_up_for_a_stronger_split():
+    square = np.pad(np.ones((30, 30), bool), [(50, 50), (20, 130)])
+    image = np.random.default_rng(0).normal(4.0 * (np.arange(180) > 90) + 2 * square)
+    assert st.iou(st.polygon_snake(image, square).labels == 2, square) > 0.9
+
+
+@pytest.mark.parametrize("law", ["steps", "gaussian"])
+def test_one_pixel_is_start_enough(law):
+    image = np.random.default_rng(0).normal(SCENE.mask, 0.1)
+    start = np.zeros_like(SCENE.mask)
+    start[tuple(np.argwhere(ndimage.binary_erosion(SCENE.mask, iterations=9))[0])] = True
+    assert st.iou(st.polygon_snake(image, start, law=law).labels == 2, SCENE.mask) > 0.98
+
+
+def test_a_hot_pixel_does_not_shock_the_gaussian_law():
+    image = IMAGE.copy()
+    image[5, 5] = 65535
+    assert st.iou(st.polygon_snake(image, law="gaussian").labels == 2, SCENE.mask) > 0.98

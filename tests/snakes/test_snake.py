@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from skimage import data
+from scipy import ndimage
+from skimage import data, filters, segmentation
 
 from segtools import anmp, contour_length, hue, iou, noisy_image, scene, statistical_snake
 from segtools.snakes.laws import LAWS
@@ -161,10 +162,52 @@ def test_decibels_and_a_hot_pixel_change_nothing_much():
 
 
 @pytest.mark.parametrize("law", ["gaussian", "gamma", "poisson"])
-def test_to_a_parametric_law_a_hot_pixel_is_the_object(law):
-    image = noisy_image(TRUTH, "poisson", 1)
-    image[5, 5] = 65535
-    assert np.argwhere(statistical_snake(image, law=law).mask).tolist() == [[5, 5]]
+@pytest.mark.parametrize("value", [2000, 65535, 2**40])
+def test_lone_hot_pixels_do_not_shock_a_parametric_law(law, value):
+    image = noisy_image(TRUTH, "poisson", 1).astype(float)
+    expected = statistical_snake(image, law=law).mask
+    image[[0, 5, 42], [0, 5, 62]] = value
+    assert anmp(statistical_snake(image, law=law).mask, expected) < 0.3
+    assert image[5, 5] == value
+
+
+@pytest.mark.parametrize("law", ["gaussian", "gamma", "poisson"])
+def test_a_glint_of_several_pixels_is_an_object(law):
+    image = noisy_image(np.zeros_like(TRUTH), "poisson")
+    image[5:7, 5:7] = 65535
+    assert np.array_equal(statistical_snake(image, law=law).mask, image == 65535)
+
+
+DOWN, ACROSS = np.indices((160, 200))
+PATTERNS = {
+    "blobs": data.binary_blobs(128, rng=1),
+    "discs": np.tile(disc((25, 25), 12, 12, 6), (8, 8)),
+    "checks": (DOWN // 8 + ACROSS // 8) % 2 == 1,
+    "stripes": ACROSS // 6 % 2 == 1,
+    "dots": (DOWN % 16 < 4) & (ACROSS % 16 < 4),
+    "square": np.pad(np.ones((12, 12), bool), 6),
+}
+
+
+@both_methods
+@pytest.mark.parametrize("noise", [0, 0.1])
+@pytest.mark.parametrize("name", PATTERNS)
+def test_many_clear_objects_are_not_taken_for_correlated_noise(method, noise, name):
+    truth = PATTERNS[name]
+    image = np.random.default_rng(0).normal(truth, noise)
+    mask = statistical_snake(image, method=method).mask
+    assert max(iou(mask, truth), iou(~mask, truth)) > 0.9
+    assert iou(statistical_snake(image, truth, method=method).mask, truth) > 0.9
+
+
+def test_a_start_on_coins_is_not_given_up_for_the_lighting():
+    coins = data.coins()
+    patch = disc(coins.shape, 54, 45, 12)
+    mask = statistical_snake(coins, patch).mask
+    assert mask[patch].all() and 0.25 < mask.mean() < 0.5 and not mask[-15:, :20].any()
+    basins = segmentation.watershed(filters.sobel(coins), (coins < 30) + 2 * (coins > 150))
+    outline = ndimage.binary_fill_holes(basins == 2)
+    assert iou(statistical_snake(coins, outline).mask, outline) > 0.9
 
 
 @both_methods

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import xlogy
 
+from segtools.snakes.aim import Aim
 from segtools.snakes.contour import LOG_8
 from segtools.snakes.criterion import data_length
 from segtools.snakes.laws import Model
 from segtools.snakes.polygons.tables import rasterize, region_sizes
-from segtools.snakes.search import Search
+from segtools.snakes.search import Guess, Search
 from segtools.snakes.starts import BINS, automatic_start, block_histograms, enlarge, halve
 
 LEAST_SURPRISE = 18.0  # nats: chance reaches this in about one square of 100,000
@@ -23,7 +24,17 @@ def automatic_guesses(model: Model, regions: int) -> Iterator[np.ndarray]:
         yield model.sums(automatic_start(model.levels, regions, model.code.area), regions)
         return
     for guess in Search(model, LOG_8).automatic():
-        yield model.sums(enlarge(guess.mask, guess.side, model.data.shape), regions)
+        yield _sums_of(guess, model)
+
+
+def grown_guesses(model: Model, aim: Aim) -> Iterator[np.ndarray]:
+    """The sums of rough objects that have grown from a start, as for the free contour."""
+    for guesses in aim.warm_ups():
+        yield _sums_of(guesses[-1], model)
+
+
+def _sums_of(guess: Guess, model: Model) -> np.ndarray:
+    return model.sums(enlarge(guess.mask, guess.side, model.data.shape), 2)
 
 
 def reseeded(model: Model, graph: np.ndarray, sums: np.ndarray) -> np.ndarray | None:

@@ -1,21 +1,25 @@
 """The statistical snake with a polygonal contour: any known number of regions."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import MAX_PIXELS, as_count, as_gray
 from segtools.progress import progress
+from segtools.snakes.aim import Aim
+from segtools.snakes.contour import LOG_8
 from segtools.snakes.laws import prepare
 from segtools.snakes.polygons.drawn import Start, as_start
 from segtools.snakes.polygons.faces import sides, trapezoids
 from segtools.snakes.polygons.graph import HEAD, LEFT, OUTSIDE, RIGHT, TAIL, relabeled
-from segtools.snakes.polygons.guesses import automatic_guesses, reseeded
+from segtools.snakes.polygons.guesses import automatic_guesses, grown_guesses, reseeded
 from segtools.snakes.polygons.result import PolygonResult
 from segtools.snakes.polygons.stages import Run
 from segtools.snakes.polygons.start import first_graph
 from segtools.snakes.polygons.tables import rasterize
+from segtools.snakes.search import Search
 
 MAX_REGIONS = 64
 MAX_TABLE_ENTRIES = 400_000_000  # of four bytes: one per pixel and region
@@ -110,19 +114,37 @@ def _follow(drawn: Start, run: Run, search: bool, tick: Callable[[], None]) -> N
         )
     if drawn.graph is not None:
         run.descend_from(drawn.graph, tick)
-    if search:
+    if search and run.regions == 2:
+        _spread(drawn, run, tick)
+    elif search:
         sums = run.model.sums(drawn.labels, run.regions)
-        graph = first_graph(run.model, run.table, sums, tick)
-        run.descend_from(_facing(graph, drawn), tick)
+        run.descend_from(first_graph(run.model, run.table, sums, tick), tick)
+
+
+def _spread(drawn: Start, run: Run, tick: Callable[[], None]) -> None:
+    """Look for all the parts of an object, without straying to some stronger split."""
+    model = run.model
+    aim = Aim(Search(model, LOG_8), drawn.labels == 1)
+    own = run.steps if run.steps and run.may_pay() else None
+    # A start can be too small to fit a law to. Then it is grown first.
+    for sums in chain([model.sums(drawn.labels, 2)], grown_guesses(model, aim)):
+        run.descend_from(_facing(first_graph(model, run.table, sums, tick), drawn), tick)
+        if run.pays():
+            break
+    if own:
+        near, found = (
+            rasterize(steps[-1].description.graph, model.data.shape) == 1
+            for steps in (own, run.steps)
+        )
+        if aim.is_missed_by(found) and aim.prefers(near, found):
+            run.steps = own
 
 
 def _facing(graph: np.ndarray, drawn: Start) -> np.ndarray:
     """Exchange two regions if the one that the user pointed at has become the background."""
-    if len(drawn.names) == 2:
-        found = rasterize(graph, drawn.labels.shape)
-        if found[drawn.labels == 1].mean() < found.mean():
-            return relabeled(graph, np.array([1, 0]))
-    return graph
+    found = rasterize(graph, drawn.labels.shape)
+    inside_out = found[drawn.labels == 1].mean() < found.mean()
+    return relabeled(graph, np.array([1, 0])) if inside_out else graph
 
 
 def _names_by_border(graph: np.ndarray, regions: int) -> np.ndarray:

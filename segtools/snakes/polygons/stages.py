@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segtools.snakes.fitted import Law
-from segtools.snakes.laws import Model, StepModel
+from segtools.snakes.laws import Model
 from segtools.snakes.polygons.descent import descend
 from segtools.snakes.polygons.description import Description, describe
 from segtools.snakes.polygons.result import PolygonResult, PolygonState
@@ -55,6 +55,8 @@ class Run:
         self.descend(tick)
         if earlier:
             wins = self.now.length < earlier[-1].description.length - CLEAR_GAIN
+            # Fewer steps may yet make the earlier contour pay, so none at all does not replace it.
+            wins = wins and len(self.steps[-1].laws) > 1
             self.steps = earlier + [self.steps[-1]._replace(action="start afresh")] * wins
 
     def choose_steps(self) -> None:
@@ -68,6 +70,10 @@ class Run:
     def pays(self) -> bool:
         """Whether the contour shortens the description at all."""
         return self.now.length < self._one_region.description.length - 1e-3
+
+    def may_pay(self) -> bool:
+        """`pays`, but for the laws' length, most of which stage 2 will save."""
+        return self.now.length - self.now.terms[1] < self._one_region.description.length - 1e-3
 
     def give_up(self) -> None:
         self.steps.append(self._one_region._replace(stage=self.stage))
@@ -104,7 +110,5 @@ class Run:
         shape = self.model.data.shape
         frame = trace(np.zeros((1, 1)), shape, max(shape))
         whole = describe(frame, self.table, self.regions)
-        if isinstance(self.model, StepModel) and not self.model.fixed:
-            # In ranks, the whole image's law is flat: a single step, which costs nothing.
-            whole = replace(whole, terms=(whole.terms[0], 0.0, 0.0))
-        return self._step("remove the contour", whole, self.model)
+        terms = whole.terms[0], self.model.lone_law_length(whole.sums), 0.0
+        return self._step("remove the contour", replace(whole, terms=terms), self.model)
