@@ -1,6 +1,7 @@
 """Features: one number per pixel, for the methods that need a gray image."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -127,22 +128,33 @@ def _by_bands(
     8-bit values stored as fractions go back to whole numbers first. Otherwise rounding would
     part values that are equal, and a segmentation by ranks would depend on the storage.
     """
-    scale = 255 if _holds_255ths(image) else 1
     rows, columns = image.shape[0] - overlap, image.shape[1] - overlap
-    values = np.zeros(image.shape[:2])
+    values = np.empty(image.shape[:2])
+    bands = row_bands((rows, columns), 1 << 15)
 
-    def fill(band: slice) -> None:
-        pixels = image[band.start : band.stop + overlap].astype(float)
-        if scale > 1:
-            pixels = np.rint(pixels * scale)
-        values[band, :columns] = feature(pixels) / scale**degree
+    def fill(band: slice, in_255ths: bool = False) -> bool:
+        part = image[band.start : band.stop + overlap]
+        pixels = _whole_255ths(part) if in_255ths else part.astype(float, copy=False)
+        if pixels is None:
+            return False
+        values[band, :columns] = feature(pixels) / 255**degree if in_255ths else feature(pixels)
+        return True
 
-    in_parallel(fill, row_bands((rows, columns), 1 << 15))
+    # The first band alone rules out most images that hold other fractions.
+    as_whole = partial(fill, in_255ths=True)
+    if not (
+        image.dtype.kind == "f" and as_whole(bands[0]) and all(in_parallel(as_whole, bands[1:]))
+    ):
+        in_parallel(fill, bands)
     return values
 
 
-def _holds_255ths(image: np.ndarray) -> bool:
-    if image.dtype.kind != "f" or image.min() < 0 or image.max() > 1:
-        return False
-    parts = (image[band] * 255 for band in row_bands(image.shape, 1 << 15))
-    return all(np.abs(part - np.rint(part)).max() < 1e-4 for part in parts)
+def _whole_255ths(pixels: np.ndarray) -> np.ndarray | None:
+    """The whole numbers from 0 to 255 that the pixels are 255ths of, if they all are."""
+    if pixels.max() > 1:
+        return None
+    scaled = np.multiply(pixels, 255, dtype=float)
+    whole = np.rint(scaled)
+    scaled -= whole
+    # The tolerance is relative, or values in tiny units would all pass for 0.
+    return whole if (np.abs(scaled, out=scaled) <= 1e-6 * whole).all() else None

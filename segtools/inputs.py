@@ -181,6 +181,10 @@ def _as_numbers(value: ArrayLike, name: str) -> np.ndarray:
         raise TypeError(f"The {name} must be an array. To read a file, call load_image first.")
     if getattr(value, "mode", None) in ("P", "CMYK", "YCbCr", "LAB", "HSV"):  # a Pillow image
         raise TypeError(f'The {name} is not stored as gray or RGB. Call .convert("RGB") on it.')
+    if type(value).__module__ == "segtools.shapes":
+        raise TypeError(
+            f"The {name} must be an array. Make one with rasterize(shape, image.shape)."
+        )
     if np.ma.is_masked(value):
         raise ValueError(f"The {name} has masked values. Replace them first, with .filled(0).")
     array = np.asarray(value)

@@ -58,3 +58,17 @@ def test_storage_keeps_order_and_ties(feature):
 def test_any_shape_works(feature, shape):
     values = feature(np.random.default_rng(0).random(shape))
     assert values.shape == shape[:2] and np.isfinite(values).all()
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1e-9, 1e-5, 1e9])
+def test_tiny_and_huge_units_lose_nothing(unit):
+    photo = PHOTO[:200, :200]
+    for feature, degree in zip(FEATURES[1:], (0, 2, 1), strict=True):
+        np.testing.assert_allclose(feature(photo * unit) / unit**degree, feature(photo), atol=1e-8)
+    assert np.mean(np.isclose(hue(photo * unit), hue(photo))) > 0.999
+
+
+def test_fractions_that_stop_being_255ths_halfway_down_stay_exact():
+    gray = data.camera() / 255
+    gray[400:] *= 0.9
+    assert np.array_equal(diagonal_difference(gray)[:-1, :-1], gray[:-1, :-1] - gray[1:, 1:])

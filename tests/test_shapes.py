@@ -81,6 +81,8 @@ def test_scores_match_set_arithmetic(rng):
     assert iou(a, b * 255) == len(first & second) / len(first | second)
     assert dice(a, b) == 2 * len(first & second) / (len(first) + len(second))
     assert iou(a & False, b & False) == dice(a & False, b & False) == 1
+    with pytest.raises(TypeError, match="rasterize"):
+        iou(Rectangle(0, 0, 1, 1), [[True]])
     with pytest.raises(ValueError, match="True or False"):
         iou(rng.random((5, 7)), b)
 
