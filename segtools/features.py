@@ -137,7 +137,7 @@ def _by_bands(
         pixels = _whole_255ths(part) if in_255ths else part.astype(float, copy=False)
         if pixels is None:
             return False
-        values[band, :columns] = feature(pixels) / 255**degree if in_255ths else feature(pixels)
+        np.divide(feature(pixels), 255**degree if in_255ths else 1, out=values[band, :columns])
         return True
 
     # The first band alone rules out most images that hold other fractions.

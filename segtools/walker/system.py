@@ -74,8 +74,8 @@ def grid_graph(down: ArrayLike, across: ArrayLike) -> sparse.csr_array:
 @interruptible
 def step_probabilities(graph: Graph) -> sparse.csr_array:
     """The chance of a step from i to j, w_ij / Σ_k w_ik. Unlike W, it is not symmetric."""
-    weights = _as_graph(graph)
-    weights.data /= np.repeat(weights.sum(axis=1), np.diff(weights.indptr))
+    weights = _as_graph(graph).copy()
+    weights.data /= np.repeat(_degrees(weights), np.diff(weights.indptr))
     return weights
 
 
@@ -168,11 +168,15 @@ def _imbalance(L_u: sparse.csr_array, inflow: np.ndarray, chances: np.ndarray) -
 
 
 def _laplacian(weights: sparse.csr_array) -> sparse.csr_array:
-    return (sparse.diags_array(weights.sum(axis=1)) - weights).tocsr()
+    return sparse.diags_array(_degrees(weights), format="csr") - weights
+
+
+def _degrees(weights: sparse.csr_array) -> np.ndarray:
+    return weights @ np.ones(weights.shape[1])  # several times faster than `sum`
 
 
 def _as_graph(graph: Graph) -> sparse.csr_array:
-    """A checked copy of W, with no stored zeros."""
+    """W, checked and with no stored zeros. It may share the caller's data."""
     shape = np.shape(graph)
     if len(shape) != 2 or shape[0] != shape[1] or shape[0] == 0:
         raise ValueError(
@@ -180,11 +184,17 @@ def _as_graph(graph: Graph) -> sparse.csr_array:
             "For an image, use grid_graph(*edge_weights(image))."
         )
     weights = sparse.csr_array(graph if sparse.issparse(graph) else np.asarray(graph, float))
-    weights = weights.astype(float, copy=True)
-    weights.eliminate_zeros()
-    if not np.all(np.isfinite(weights.data) & (weights.data > 0)):
+    weights = weights.astype(float, copy=False)
+    least, most = weights.data.min(initial=1), weights.data.max(initial=1)
+    if not (least >= 0 and most < np.inf):
         raise ValueError("The graph's weights must not be negative, NaN or infinite.")
+    if least == 0 or not weights.has_canonical_format:
+        weights = weights.copy()
+        weights.sum_duplicates()
+        weights.eliminate_zeros()
     mirrored = weights.T.tocsr()
-    if (weights != mirrored).nnz and (abs(weights - mirrored) > 1e-6 * weights).nnz:
+    parts = ("indptr", "indices", "data")
+    same = all(np.array_equal(getattr(weights, part), getattr(mirrored, part)) for part in parts)
+    if not same and (abs(weights - mirrored) > 1e-6 * weights).nnz:
         raise ValueError("The graph must be symmetric: the weight from i to j is that from j to i.")
     return weights

@@ -55,3 +55,10 @@ def test_grid_nodes_are_numbered_row_by_row():
 def test_bad_graphs_are_named(graph, seeds, cause):
     with pytest.raises(ValueError, match=cause):
         st.graph_probabilities(graph, seeds)
+
+
+def test_stored_zeros_and_repeated_entries_are_read_but_not_tidied():
+    graph = sparse.csr_array(([1.0, 0, 2, 3, 0], [1, 2, 1, 0, 0], [0, 3, 4, 5]), shape=(3, 3))
+    assert st.laplacian(graph).toarray().tolist() == [[3, -3, 0], [-3, 3, 0], [0, 0, 0]]
+    assert st.walker_system(graph, [1, 0, 0]).unmarked.tolist() == [1]
+    assert graph.data.tolist() == [1, 0, 2, 3, 0]
