@@ -22,7 +22,7 @@ from skimage import color, data, draw, filters, segmentation
 
 from benchmarks.measure import cold_seconds, peak_megabytes, seconds, table
 from benchmarks.scribbles import STROKE_KINDS, Photo, load_photos
-from segtools import cut_out
+from segtools import cut_out, random_walker, whitened_colors
 from segtools.resizing import resample_labels
 
 Method = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -60,6 +60,10 @@ def watershed(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
 def walker(image: np.ndarray, seeds: np.ndarray, **options: object) -> np.ndarray:
     with warnings.catch_warnings(action="ignore"):  # about its own convergence
         return segmentation.random_walker(image, seeds, channel_axis=2, **options)
+
+
+def whitened_walker(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    return random_walker(whitened_colors(image), seeds).labels
 
 
 def scores(method: Method, photos: list[Photo]) -> np.ndarray:
@@ -171,6 +175,7 @@ def main() -> None:
 
     photos = load_photos(arguments.folder)
     fast = {"cut_out": ours, "OpenCV grabCut, 5 iterations": grab_cut, "watershed": watershed}
+    fast["our random_walker, on whitened colors"] = whitened_walker
     slow = {
         "scikit-image random_walker": walker,
         "the same, β = 3000, exact": functools.partial(walker, beta=3000, mode="bf"),

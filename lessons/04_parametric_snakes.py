@@ -321,26 +321,25 @@ show(
 # A law is also blind to whatever its parameters leave out. The first image below has two regions of
 # equal mean *and* equal variance. Only the shapes of their histograms differ.
 #
-# And a law is easily shocked. To a Gaussian, one **hot pixel**, stuck at the sensor's maximum, is so
-# unlikely that setting it apart saves more than finding the object does.
+# And a law is easily shocked. To a Gaussian, a **glint** of four very bright pixels is so unlikely
+# that setting it apart saves more than finding the object does. A single pixel stuck at the sensor's
+# maximum would do the same, which is why `segtools` clips such **hot pixels** before it fits a bell.
 
 # %%
 shapes = noisy_image(truth, "shape", 0.5)
 blind = statistical_snake(shapes, law="gaussian")
-hot = image.copy()
-hot[70, 100] = 65535
-shocked = statistical_snake(hot, law="gaussian")
+glinting = image.copy()
+glinting[70:72, 100:102] = 65535
+shocked = statistical_snake(glinting, law="gaussian")
 
-assert not blind.found and shocked.mask.sum() == 1
+assert not blind.found and np.array_equal(shocked.mask, glinting == 65535)
 show(
     contour_picture("Equal variances", shapes, blind.mask),
     law_chart("Its true regions", shapes, truth, blind.laws),
-    Picture(
-        "One hot pixel", Photo(hot), Dots.through(np.argwhere(shocked.mask), ORANGE, ringed=True)
-    ),
+    Picture("A glint", Photo(glinting), Dots.through([(70.5, 100.5)], ORANGE, ringed=True)),
     caption="Both simulated regions get the same bell, though their histograms are plainly "
-    "unlike. On the right, the snake selects only the marked pixel. Lesson 5 solves both.",
-    alt="A noisy image with no contour, two unlike histograms under one bell, and one marked pixel.",
+    "unlike. On the right, the snake selects only the marked glint. Lesson 5 solves both.",
+    alt="A noisy image with no contour, two unlike histograms under one bell, and one marked glint.",
 )
 
 # %% [markdown]

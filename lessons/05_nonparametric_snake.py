@@ -141,7 +141,7 @@ for edges in [[0, 4], [0, 2, 4], [0, 1, 2, 3, 4]]:
 #
 # `segtools` first replaces the values by their **ranks**: 0 for the darkest pixel, 1 for the next,
 # and so on. It groups these into $Q = 256$ equally full levels. Then
-# neither units nor a hot pixel can matter, and the steps need only describe how the regions differ.
+# neither units nor a glint can matter, and the steps need only describe how the regions differ.
 # The formulas are all there is to it:
 
 # %%
@@ -286,19 +286,19 @@ for noise, options in wrong_laws.items():
 
 # %%
 shapes = noisy_image(truth, "shape", 0.3)
-hot = image.copy()
-hot[70, 100] = 65535
+glinting = image.copy()
+glinting[70:72, 100:102] = 65535
 by_mean, by_steps = chan_vese(shapes, mu=0.05), statistical_snake(shapes).mask
-despite_hot = statistical_snake(hot).mask
+despite_glint = statistical_snake(glinting).mask
 
 assert min(anmp(by_mean, truth), anmp(~by_mean, truth)) > 60
-assert anmp(by_steps, truth) < 5 and anmp(despite_hot, truth) < 5
+assert anmp(by_steps, truth) < 5 and anmp(despite_glint, truth) < 5
 show(
     contour_picture("Equal means, Chan–Vese", shapes, by_mean),
     contour_picture("Equal means, steps", shapes, by_steps, truth),
-    contour_picture("Hot pixel, steps", hot, despite_hot, truth),
+    contour_picture("A glint, steps", glinting, despite_glint, truth),
     caption="Chan–Vese compares means, so it has nothing to go on. Step laws see the "
-    "histograms' shapes, and a hot pixel is just the highest rank.",
+    "histograms' shapes, and a glint is just the highest rank.",
     alt="A meaningless mask, and two clean outlines of the simulated object.",
 )
 
