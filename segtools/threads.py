@@ -40,9 +40,14 @@ def in_parallel(function: Callable[[Item], Answer], items: Iterable[Item]) -> li
     return answers[::-1]
 
 
+def cores_for(bands: list[Item]) -> int:
+    """How many cores very quick work can use: a few bands are done before a thread wakes up."""
+    return min(CORES, len(bands) // 4 + 1)
+
+
 def for_each_band(function: Callable[[Item], Answer], bands: list[Item]) -> list[Answer]:
-    """`in_parallel` for very quick work: a few bands are done sooner than a thread wakes up."""
-    return in_parallel(function, bands) if len(bands) > 3 else [function(band) for band in bands]
+    """`in_parallel` for very quick work."""
+    return in_parallel(function, bands) if cores_for(bands) > 1 else list(map(function, bands))
 
 
 def row_bands(shape: tuple[int, ...], pixels: int = 1 << 18) -> list[slice]:

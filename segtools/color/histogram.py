@@ -16,7 +16,7 @@ from segtools.color.coordinates import (
 )
 from segtools.compiled import kernel
 from segtools.inputs import as_color, as_count, as_number
-from segtools.threads import CORES, in_parallel, row_bands
+from segtools.threads import cores_for, in_parallel, row_bands
 
 DEFAULT_BINS = 32
 MAX_BINS = 4096
@@ -122,7 +122,7 @@ def _histogram(bands: list[tuple[np.ndarray, np.ndarray]], bins: int, blur: floa
             _count(_bin_numbers(flat(pixels), bins), flat(chosen), counts)
         return counts
 
-    cores = min(CORES, len(bands) // 3 + 1)
+    cores = cores_for(bands)
     first, *others = in_parallel(count, (bands[i::cores] for i in range(cores)))
     counts = sum(others, first)[:-1].reshape(bins, bins).astype(np.float32)
     if blur == 0:
