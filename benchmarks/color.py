@@ -60,8 +60,10 @@ def numpy_back_projection(shares: Callable, photo: np.ndarray, roi: np.ndarray) 
 
 
 def compared(ours: Callable, peer: Callable, *arguments: np.ndarray) -> list[float]:
+    """Take turns, so that a spell of slow memory does not fall on one side alone."""
     ours(*arguments)
-    mine, theirs = (1000 * seconds(partial(call, *arguments)) for call in (ours, peer))
+    turns = [[seconds(partial(call, *arguments), 0.2) for call in (ours, peer)] for _ in range(5)]
+    mine, theirs = (1000 * np.median(turns, axis=0)).tolist()
     return [mine, theirs, theirs / mine]
 
 
