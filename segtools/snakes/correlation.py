@@ -74,7 +74,8 @@ def _is_edges_alone(strips: np.ndarray) -> bool:
     low, high = strips[inner & ~bright], strips[inner & bright]
     if not (len(low) and len(high)) or np.quantile(low, CLEAR) >= np.quantile(high, 1 - CLEAR):
         return False
-    if all(np.mean(part == np.median(part)) > 0.5 for part in (low, high)):
+    # Flat, and at the very ends of the scale: coarsely rounded noise has tails beyond its plateaus.
+    if np.median(low) == strips.min() and np.median(high) == strips.max():
         return True
     runs = inner[..., :-2] & inner[..., 1:-1] & inner[..., 2:]
     if np.count_nonzero(runs) < MIN_PAIRS:

@@ -200,6 +200,13 @@ def test_many_clear_objects_are_not_taken_for_correlated_noise(method, noise, na
     assert iou(statistical_snake(image, truth, method=method).mask, truth) > 0.9
 
 
+@pytest.mark.parametrize("blur", [1, 2, 3])
+@pytest.mark.parametrize("gray_levels", [0.5, 1])
+def test_coarsely_rounded_noise_is_not_taken_for_clear_objects(blur, gray_levels):
+    noise = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(120, 150)), blur)
+    assert not statistical_snake(np.rint(100.3 + gray_levels * noise / noise.std())).found
+
+
 def test_a_start_on_coins_is_not_given_up_for_the_lighting():
     coins = data.coins()
     patch = disc(coins.shape, 54, 45, 12)
