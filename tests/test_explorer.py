@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from skimage.filters import threshold_otsu
 
-from segtools import Rectangle, back_project, gaussian_likelihood, rasterize, sample
+from segtools import Rectangle, back_project, gaussian_likelihood, rasterize, sample, widgets
 from segtools.plots import Selection
 from segtools.widgets import (
     BackProjectionExplorer,
@@ -141,3 +141,10 @@ def test_several_labels_download_in_color_and_keep_their_numbers():
     with Image.open(io.BytesIO(contents)) as saved:
         np.testing.assert_array_equal(saved, explorer.labels)
         assert np.asarray(saved.convert("RGB")).max(axis=2).min() > 100
+
+
+@pytest.mark.parametrize("name", ["Gaussian", "BackProjection", "ColorComparison"])
+def test_every_color_explorer_plots_the_roi(name):
+    explorer = getattr(widgets, f"{name}Explorer")(sample("coffee"), Rectangle(300, 130, 345, 200))
+    plane = explorer.canvas.scene["frames"][-1]["panels"][-1]
+    assert "ROI" in [mark["label"] for mark in plane["marks"]]

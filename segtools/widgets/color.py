@@ -17,7 +17,7 @@ from segtools.plots.color_planes import (
     photo_dots,
     pixel_dots,
 )
-from segtools.plots.layers import YELLOW, Dots, Heat, Layer
+from segtools.plots.layers import ORANGE, YELLOW, Dots, Heat, Layer
 from segtools.plots.panels import Panel, Picture
 from segtools.widgets.controls import checkbox, choice, stepped_slider
 from segtools.widgets.explorer import ImageSource, Shapes
@@ -25,6 +25,7 @@ from segtools.widgets.thresholded import ThresholdedExplorer
 from segtools.widgets.wire import Frame
 
 DEFAULT_THRESHOLD = 0.05
+DOTS_ON_BINS = 80  # more would hide the bins
 # Scores fall off quickly, so the slider moves by ratios: round numbers, 18 to a factor of ten.
 _MANTISSAS = (1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 THRESHOLDS = (0, *(float(f"{m}e{power}") for power in range(-4, 0) for m in _MANTISSAS), 1)
@@ -74,7 +75,9 @@ class _ColorExplorer(ThresholdedExplorer):
         arguments = "".join(f", {name}={value}" for name, value in options.items() if value)
         return f"{function}(image, roi{arguments}) > {self.threshold:g}"
 
-    def _frame(self, scores: Mapping[str, np.ndarray], *model: Layer, dots: bool = True) -> Frame:
+    def _frame(
+        self, scores: Mapping[str, np.ndarray], *model: Layer, on_bins: bool = False
+    ) -> Frame:
         """The photo, one panel for each score, and the plane with `model` on it."""
         photo = self.subject.working
         on_photo, on_plane, about_pixel = self._picked_pixel(scores)
@@ -84,8 +87,10 @@ class _ColorExplorer(ThresholdedExplorer):
                 panels.append(Picture(title, Heat(score, "score", 0, 1), *on_photo))
             else:
                 panels.append(Picture(title, self.subject.photo, self.selection(score), *on_photo))
-        roi = [pixel_dots(photo[self._working_roi])] if dots else []  # bins would hide them
-        panels.append(color_plane("The r-g plane", photo_dots(photo), *roi, *model, *on_plane))
+        pixels = photo[self._working_roi]
+        few = pixels[:: len(pixels) // DOTS_ON_BINS + 1]
+        roi = pixel_dots(few, ORANGE, opacity=1) if on_bins else pixel_dots(pixels)
+        panels.append(color_plane("The r-g plane", photo_dots(photo), roi, *model, *on_plane))
         summaries = [f"{title}: {self.summary(score)}." for title, score in scores.items()]
         return Frame(panels, " ".join(summaries) + about_pixel)
 
@@ -156,7 +161,7 @@ class BackProjectionExplorer(_ColorExplorer):
 
     def show(self, result: np.ndarray) -> Frame:
         cells = histogram_cells(self._histogram())
-        return self._frame({"Back-projection": result}, cells, dots=False)
+        return self._frame({"Back-projection": result}, cells, on_bins=True)
 
     def call(self) -> str:
         return f"mask = {self._call_to('back_project', self._histogram_options)}"
@@ -191,7 +196,7 @@ class ColorComparisonExplorer(_ColorExplorer):
     def show(self, result: np.ndarray) -> Frame:
         outline = ellipse(self._gaussian(), self.threshold, label="Gaussian")
         scores = {"Gaussian": result[0], "Back-projection": result[1]}
-        return self._frame(scores, histogram_cells(self._histogram()), outline, dots=False)
+        return self._frame(scores, histogram_cells(self._histogram()), outline, on_bins=True)
 
     def call(self) -> str:
         gaussian = self._call_to("gaussian_likelihood", {})
