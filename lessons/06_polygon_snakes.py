@@ -340,9 +340,10 @@ show(
     tinted("Saturation", tissue, by_saturation),
     tinted("Diagonal difference", coins, by_texture),
     columns=3,
-    caption="Two regions, one of them tinted blue: the red china, the stained tissue, and the rough coins on their smooth but "
-    "unevenly lit cloth. Highlights, shadows and scraps of cloth end up on the wrong side.",
-    alt="Three photos, and below them polygons round a red saucer, round brown tissue, and round rows of coins.",
+    caption="Two regions, one of them tinted blue: the red china, the stained tissue, and the "
+    "rough coins on their smooth but unevenly lit cloth. Highlights, shadows and scraps of cloth "
+    "end up on the wrong side.",
+    alt="Three photos, and below them polygons round a saucer, brown tissue and rows of coins.",
 )
 
 # %%
