@@ -12,3 +12,12 @@ def lab():
         stop("The browser tests need Chromium: put it on the PATH, or set SEGTOOLS_BROWSER.")
     with running_lab() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def notebook(lab, request):
+    """The test module's CELLS, run once, with the browser's options from its BROWSER."""
+    with lab.open(request.module.CELLS, **getattr(request.module, "BROWSER", {})) as opened:
+        opened.run_all()
+        yield opened
+        assert not [error for error in opened.errors if "blob:" in error]

@@ -18,15 +18,8 @@ CELLS = [
     "e = GaussianExplorer(sample('coffee')); e",
     "other = GaussianExplorer(sample('chelsea'), Rectangle(100, 150, 130, 190)); other",
 ]
+BROWSER = {"has_touch": True}
 CORNERS = [(50.3, 80.6), (120.7, 410.2), (330.4, 350.9), (200.1, 250.3), (290.2, 60.7)]
-
-
-@pytest.fixture(scope="module")
-def notebook(lab):
-    with lab.open(CELLS, has_touch=True) as opened:
-        opened.run_all()
-        yield opened
-        assert not [error for error in opened.errors if "blob:" in error]
 
 
 @pytest.fixture

@@ -15,14 +15,6 @@ CELLS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def notebook(lab):
-    with lab.open(CELLS) as opened:
-        opened.run_all()
-        yield opened
-        assert not [error for error in opened.errors if "blob:" in error]
-
-
 def overflows(locator):
     return locator.evaluate_all("all => all.some(each => each.scrollWidth > each.clientWidth)")
 

@@ -3,7 +3,6 @@
 import io
 
 import numpy as np
-import pytest
 from PIL import Image
 
 from segtools import iou, scene
@@ -14,13 +13,6 @@ CELLS = [
     "e = NoiseExplorer(distance=0.5); e",
     "f = FeatureExplorer(sample('coffee')); f",
 ]
-
-
-@pytest.fixture(scope="module")
-def notebook(lab):
-    with lab.open(CELLS) as opened:
-        opened.run_all()
-        yield opened
 
 
 def test_a_drawn_start_picks_its_region_under_any_noise(notebook):

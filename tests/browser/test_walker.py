@@ -11,14 +11,6 @@ CELLS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def notebook(lab):
-    with lab.open(CELLS) as opened:
-        opened.run_all()
-        yield opened
-        assert not [error for error in opened.errors if "blob:" in error]
-
-
 def test_paint_three_labels_then_release_walkers(notebook):
     explorer = notebook.explorer(0)
     assert "no seeds" in explorer.text("message")
