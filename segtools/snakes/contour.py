@@ -36,6 +36,11 @@ def contour_price(weight: float, area: float) -> float:
     return weight / math.sqrt(area)
 
 
+def is_inside_out(mask: np.ndarray, start: np.ndarray) -> bool:
+    """Whether a start favors the region outside the mask."""
+    return bool(mask[start].mean() < mask.mean())
+
+
 def smaller_region(mask: np.ndarray) -> int:
     """The area of the mask or of its complement, whichever is less: 0 if there is no contour."""
     inside = int(np.count_nonzero(mask))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segtools.snakes.contour import contour_length, smaller_region
+from segtools.snakes.contour import contour_length, is_inside_out, smaller_region
 from segtools.snakes.cuts import descend_by_cuts
 from segtools.snakes.grid import Grid, first_cells
 from segtools.snakes.history import PackedMask, SnakeState
@@ -94,7 +94,7 @@ class Descent:
             border = np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
             drawn, inside_out = 0, (border.mean(), mask.mean()) > (0.5, 0.5)
         else:
-            drawn, inside_out = 1, mask[self.pointed].mean() < mask.mean()
+            drawn, inside_out = 1, is_inside_out(mask, self.pointed)
         if not inside_out:
             return history
         return history[:drawn] + [state.inverted() for state in history[drawn:]]

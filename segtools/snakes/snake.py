@@ -124,7 +124,8 @@ def _follow(descent: Descent, pointed: np.ndarray) -> Outcome:
     paths = ([start, *((each.mask, each.side) for each in guesses)] for guesses in aim.warm_ups())
     best = _first_found(descent, chain(paths, [[start]]), search=True)
     fitted = [state for state in best.history if state.stage < 2]
-    if fitted[0].description_length < fitted[-1].description_length:  # too fine for the blocks
+    # An object that is longer than its own start was too fine for the blocks.
+    if best.found and fitted[0].description_length < fitted[-1].description_length:
         own = descent.run([start], search=True)
         best = own if own.found else best
     for spreads in (False, True):

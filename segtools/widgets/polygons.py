@@ -103,10 +103,8 @@ class NodeExplorer(_ContourExplorer):
         self._attempts: list[PolygonState] = []
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
-        self._descent, self._target = (
-            None,
-            self.rival,
-        )  # a replay is scored against the best before it
+        self._descent = None
+        self._target = self.rival  # they differ only in a replay that has set a new best
         yours = describe_polygon(image, self._working_nodes())
         self._attempts = [*self._attempts[-MOST_FRAMES:], yours.history[-1]]
         return yours

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from segtools.inputs import MAX_PIXELS, as_count, as_gray
 from segtools.progress import progress
 from segtools.snakes.aim import Aim
-from segtools.snakes.contour import LOG_8
+from segtools.snakes.contour import LOG_8, is_inside_out
 from segtools.snakes.laws import prepare
 from segtools.snakes.polygons.drawn import Start, as_start
 from segtools.snakes.polygons.faces import sides, trapezoids
@@ -125,13 +125,14 @@ def _spread(drawn: Start, run: Run, tick: Callable[[], None]) -> None:
     """Look for all the parts of an object, without straying to some stronger split."""
     model = run.model
     aim = Aim(Search(model, LOG_8), drawn.labels == 1)
-    own = run.steps if run.steps and run.may_pay() else None
+    # Stage 2 will save most of the laws' length, so the outline need not pay for that yet.
+    own = run.steps if run.steps and run.pays(allowance=run.now.terms[1]) else None
     # A start can be too small to fit a law to. Then it is grown first.
     for sums in chain([model.sums(drawn.labels, 2)], grown_guesses(model, aim)):
         run.descend_from(_facing(first_graph(model, run.table, sums, tick), drawn), tick)
         if run.pays():
             break
-    if own:
+    if own and run.steps[-1] is not own[-1]:
         near, found = (
             rasterize(steps[-1].description.graph, model.data.shape) == 1
             for steps in (own, run.steps)
@@ -142,8 +143,7 @@ def _spread(drawn: Start, run: Run, tick: Callable[[], None]) -> None:
 
 def _facing(graph: np.ndarray, drawn: Start) -> np.ndarray:
     """Exchange two regions if the one that the user pointed at has become the background."""
-    found = rasterize(graph, drawn.labels.shape)
-    inside_out = found[drawn.labels == 1].mean() < found.mean()
+    inside_out = is_inside_out(rasterize(graph, drawn.labels.shape), drawn.labels == 1)
     return relabeled(graph, np.array([1, 0])) if inside_out else graph
 
 

@@ -67,13 +67,9 @@ class Run:
             self.model, self.table, self.stage = model, sum_table(model), 2
             self.begin(self.now.graph, "choose steps")
 
-    def pays(self) -> bool:
-        """Whether the contour shortens the description at all."""
-        return self.now.length < self._one_region.description.length - 1e-3
-
-    def may_pay(self) -> bool:
-        """`pays`, but for the laws' length, most of which stage 2 will save."""
-        return self.now.length - self.now.terms[1] < self._one_region.description.length - 1e-3
+    def pays(self, allowance: float = 0.0) -> bool:
+        """Whether the contour shortens the description at all, given `allowance` nats for free."""
+        return self.now.length - allowance < self._one_region.description.length - 1e-3
 
     def give_up(self) -> None:
         self.steps.append(self._one_region._replace(stage=self.stage))
