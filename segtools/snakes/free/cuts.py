@@ -30,9 +30,19 @@ def move_by_cuts(grid: Grid) -> Iterator[int]:
 
 def cut(grid: Grid, band: np.ndarray) -> tuple[int, np.ndarray]:
     """Give a band its best labels. Returns how many pixels moved, and those of them on its rim."""
-    neighbors = grid.neighbors(band)
-    nodes = grid.positions(neighbors, band)
-    held = grid.sides.take(neighbors) * (nodes < 0)  # beyond the rim, each pulls to its own side
-    gains = grid.gains[band] + np.einsum("d,dn->n", PAIR_LENGTHS, held)
-    changed = grid.assign(band, minimum_cut(nodes.T.copy(), PAIR_LENGTHS, gains))
-    return int(changed.sum()), band[changed & held.any(axis=0)]
+    before = grid.sides[band]
+    # Evidence that outweighs all of a pixel's neighbors decides its label without a cut.
+    is_certain = np.abs(grid.gains[band]) > PAIR_LENGTHS.sum()
+    certain, doubtful = band[is_certain], band[~is_certain]
+    grid.assign(certain, grid.gains[certain] > 0)
+
+    neighbors = grid.neighbors(doubtful)
+    nodes = grid.positions(neighbors, doubtful)
+    held = grid.sides.take(neighbors) * (nodes < 0)  # each of these pulls to its own side
+    gains = grid.gains[doubtful] + np.einsum("d,dn->n", PAIR_LENGTHS, held)
+    grid.assign(doubtful, minimum_cut(nodes.T.copy(), PAIR_LENGTHS, gains))
+
+    moved = band[grid.sides[band] != before]
+    around = grid.neighbors(moved)
+    is_beyond = (grid.positions(around, band) < 0) & (grid.sides.take(around) != 0)
+    return len(moved), moved[is_beyond.any(axis=0)]
