@@ -12,14 +12,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from segtools.snakes.blocks import brighter_pixels
 from segtools.snakes.levels import Levels
 
 MAX_LAG = 16
 TILE = 8
 MAX_TILES = 1024
-MIN_PAIRS = 64
-CLEAR = 0.95  # two grays are clearly parted if this share of each stays on its own side
+END_SHARE = 1 / 8  # of the pixels, that count as the darkest or the brightest
 
 
 def correlation_area(levels: Levels) -> float:
@@ -57,9 +55,16 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
 
     by_median = _grain_width(lambda lag: np.median(per_tile(lag)), lags)
     shortest = min(by_median, _grain_width(lambda lag: np.mean(per_tile(lag)), lags))
-    if shortest == 1 or (len(complete) and _is_edges_alone(complete[: MAX_TILES // 4])):
-        return 1.0
-    return shortest
+    if shortest == 1 or len(complete) == 0:
+        return shortest
+    # Crowded objects raise a variogram as wide grains do. But noise is as smooth at one gray as at
+    # another, while between the objects, or on them, the finer grain of the real noise shows.
+    dark, middle, bright = _finest_widths(complete[: MAX_TILES // 4])
+    finest = float(min(dark, bright))
+    if finest < min(shortest, middle) / 2:
+        return finest
+    # The variogram of very wide grains has no room to level off.
+    return max(finest, shortest) if finest > lags / 2 else shortest
 
 
 def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
@@ -82,25 +87,21 @@ def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
     return float(1 + 2 * np.maximum(line - variogram, 0).sum() / sill)
 
 
-def _is_edges_alone(strips: np.ndarray) -> bool:
-    """Whether the strips hold two clearly parted grays, each flat or under white noise.
+def _finest_widths(strips: np.ndarray) -> np.ndarray:
+    """The finest grains' width: in the darkest places, at middle grays, and in the brightest.
 
-    Among many small objects the variogram rises as under correlated noise. But such noise is as
-    smooth within its blotches as between them.
+    Gaussian grains of width w have ρ(lag) = exp(−π lag² / w²). So the variogram's rise from lag 1
+    to lag 2 gives w: it stays level under white noise, and nearly quadruples if w is large.
     """
-    bright = brighter_pixels(strips)
-    inner = ndimage.minimum_filter(bright, (1, 3, 3)) == ndimage.maximum_filter(bright, (1, 3, 3))
-    low, high = strips[inner & ~bright], strips[inner & bright]
-    if not (len(low) and len(high)) or np.quantile(low, CLEAR) >= np.quantile(high, 1 - CLEAR):
-        return False
-    # Flat, and at the very ends of the scale: coarsely rounded noise has tails beyond its plateaus.
-    if np.median(low) == strips.min() and np.median(high) == strips.max():
-        return True
-    runs = inner[..., :-2] & inner[..., 1:-1] & inner[..., 2:]
-    if np.count_nonzero(runs) < MIN_PAIRS:
-        return False
-    first, *others = (strips[..., lag : lag + runs.shape[2]][runs] for lag in range(3))
-    return _has_leveled_off([np.mean((other - first) ** 2) for other in others])
+    left, center, right = strips[..., :-2], strips[..., 1:-1], strips[..., 2:]
+    near, far = (np.abs(center - left) + np.abs(center - right)) / 2, np.abs(right - left)
+    gray = ndimage.uniform_filter(strips, (1, 3, 3))[..., 1:-1]
+    dark, bright = np.quantile(gray, [END_SHARE, 1 - END_SHARE])
+    is_middle = np.abs(gray - (gray.min() + gray.max()) / 2) <= np.ptp(gray) / 5
+    places = gray <= dark, is_middle, gray >= bright
+    rises = [(far[place].sum() / (near[place].sum() + 1e-9)) ** 2 for place in places]
+    widths = np.geomspace(1, MAX_LAG)
+    return np.interp(rises, np.expm1(-4 * np.pi / widths**2) / np.expm1(-np.pi / widths**2), widths)
 
 
 def _has_leveled_off(variogram: list[float]) -> bool:
