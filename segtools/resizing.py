@@ -49,6 +49,18 @@ def enlarge_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return np.asarray(picture.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)) > 127
 
 
+def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Float32 values on another grid: averaged on the way down, interpolated on the way up."""
+    if values.shape == shape:
+        return values
+    if values.ndim == 2:
+        return np.asarray(
+            Image.fromarray(values).resize([shape[1], shape[0]], Image.Resampling.BILINEAR)
+        )
+    planes = np.stack([resample(plane, shape[1:]).ravel() for plane in values])
+    return resample(planes, (shape[0], planes.shape[1])).reshape(shape)
+
+
 def resample_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Labels, or any image, at another `shape`: each pixel takes the value under its center."""
     if labels.shape[:2] == shape[:2]:

@@ -27,3 +27,10 @@ def otsu_threshold(gray: np.ndarray) -> float:
     above, sum_above = below[-1] - below[:-1], sum_below[-1] - sum_below[:-1]
     between = below[:-1] * above * (sum_below[:-1] / below[:-1] - sum_above / above) ** 2
     return float(levels[between.argmax()])
+
+
+def exact_otsu_threshold(values: np.ndarray) -> float:
+    """The same for a short list of clean values, which are sorted and not binned."""
+    ordered, below = np.sort(values), np.arange(1, len(values))
+    between = (ordered - ordered.mean()).cumsum()[:-1] ** 2 / (below * (len(values) - below))
+    return float(ordered[between.argmax() if len(between) else 0]) + 1e-9

@@ -6,7 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from segtools.inputs import fill_no_data, robust_range, with_no_data
-from segtools.objects.grids import coarser, nearest, resample, window
+from segtools.objects.grids import coarser, nearest, window
+from segtools.resizing import resample
 
 SCALE_STEP = np.sqrt(2)
 BLOB_WIDTH = 2.15  # the diameter, in its own pixels, of the blobs that a level shows best

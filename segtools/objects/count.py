@@ -11,10 +11,11 @@ from segtools.fast.progress import interruptible
 from segtools.inputs import as_channels, as_number, as_rgba, as_spacing, as_viewed, measured_pixels
 from segtools.objects.blobs import bright_objects
 from segtools.objects.foreground import estimate_background, local_threshold, round_holes
-from segtools.objects.grids import bounding_box, coarser, nearest, resample
+from segtools.objects.grids import bounding_box, coarser, nearest
 from segtools.objects.measuring import Table, measure_objects
 from segtools.objects.outlines import trace_outlines, without_specks
 from segtools.objects.splitting import distance_to_background, flood_from_peaks, merge_basins
+from segtools.resizing import resample
 from segtools.results import Result
 
 MAX_PIXELS = 50_000_000

@@ -7,7 +7,8 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 
 from segtools.objects.ellipses import ellipse_area, moments
-from segtools.objects.grids import coarser, resample, window
+from segtools.objects.grids import coarser, window
+from segtools.resizing import resample
 
 PARABOLOID_RADIUS, PARABOLOID_DEPTH = 4, 0.35  # in diameters, and of the image's range
 LEAST_NOISE = 1e-4  # of the image's range, so that rounding errors are never objects

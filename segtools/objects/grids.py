@@ -1,7 +1,6 @@
 """Moving images and volumes between a fine grid and a coarse one that covers the same field."""
 
 import numpy as np
-from PIL import Image
 
 Shape = tuple[int, ...]
 
@@ -20,18 +19,6 @@ def coarser(shape: Shape, factors: np.ndarray | float) -> Shape:
     would go one way in the image and the other way in its mirror image.
     """
     return tuple(np.minimum(shape, np.divide(shape, factors).astype(int) | 1).tolist())
-
-
-def resample(values: np.ndarray, shape: Shape) -> np.ndarray:
-    """Float32 values on another grid: averaged on the way down, interpolated on the way up."""
-    if values.shape == shape:
-        return values
-    if values.ndim == 2:
-        return np.asarray(
-            Image.fromarray(values).resize([shape[1], shape[0]], Image.Resampling.BILINEAR)
-        )
-    planes = np.stack([resample(plane, shape[1:]).ravel() for plane in values])
-    return resample(planes, (shape[0], planes.shape[1])).reshape(shape)
 
 
 def nearest(labels: np.ndarray, shape: Shape) -> np.ndarray:

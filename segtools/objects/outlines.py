@@ -6,7 +6,8 @@ from skimage.measure import label
 
 from segtools.objects.ellipses import ball_volume
 from segtools.objects.foreground import Contrast
-from segtools.objects.grids import nearest, resample, window
+from segtools.objects.grids import nearest, window
+from segtools.resizing import resample
 
 FAINTEST, FAINT = 0.12, 0.3  # a region's mean, as a fraction of the typical contrast
 PEAK_SIGMAS = 5.5  # Gaussian noise reaches this once in 50 million pixels

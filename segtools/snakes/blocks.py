@@ -14,6 +14,7 @@ from segtools.fast.threads import row_bands
 from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length, enlarge, sum_cells
 from segtools.snakes.steps import code_length, log_frequencies
+from segtools.thresholds import exact_otsu_threshold
 
 BINS = 16
 BLUR = 0.7  # in blocks
@@ -85,7 +86,7 @@ class Blocks:
             points -= points.mean(axis=0)
             scores = points @ np.linalg.eigh(points.T @ points)[1][:, -1]
             labels = guess.labels.copy()
-            labels[members] = np.where(scores > otsu_threshold(scores), new, region)
+            labels[members] = np.where(scores > exact_otsu_threshold(scores), new, region)
             yield self.guess(labels, guess.side, new + 1)
 
     def with_oddest_square(self, guess: Guess) -> Guess:
@@ -138,14 +139,7 @@ def best_supported(evidence: np.ndarray) -> np.ndarray:
 def brighter_pixels(ranks: np.ndarray) -> np.ndarray:
     """Otsu's threshold on the means of 3 × 3 pixels, which lie along the last two axes."""
     smooth = ndimage.uniform_filter(ranks, 3, axes=(-2, -1))
-    return smooth > otsu_threshold(smooth.ravel()[:: smooth.size // (1 << 14) | 1])
-
-
-def otsu_threshold(values: np.ndarray) -> float:
-    """The threshold that parts some values into the two most distinct groups."""
-    ordered, below = np.sort(values), np.arange(1, len(values))
-    between = (ordered - ordered.mean()).cumsum()[:-1] ** 2 / (below * (len(values) - below))
-    return float(ordered[between.argmax() if len(between) else 0]) + 1e-9
+    return smooth > exact_otsu_threshold(smooth.ravel()[:: smooth.size // (1 << 14) | 1])
 
 
 def _with_neighbors(counts: np.ndarray) -> np.ndarray:

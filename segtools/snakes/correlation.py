@@ -12,9 +12,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from segtools.snakes.levels import Levels
+from segtools.snakes.grays import Grays, thinning
+from segtools.snakes.levels import Levels, rank_levels
+from segtools.snakes.shading import ShadingEstimator
 
 MAX_LAG = 16
+WIDE_AREA = 6.0
 TILE = 8
 MAX_TILES = 1024
 END_SHARE = 1 / 8  # of the pixels, that count as the darkest or the brightest
@@ -24,6 +27,17 @@ def correlation_area(levels: Levels) -> float:
     """The sum of the noise's autocorrelation over all lags: 1 for white noise."""
     ranks = np.append(levels.ranks(), np.nan).astype(np.float32)  # the last is for no data
     return _correlation_length(levels.index, ranks) * _correlation_length(levels.index.T, ranks)
+
+
+def area_under_shading(image: np.ndarray, area: float) -> float:
+    """The same with shading allowed for. On a clean photograph, it passes for very wide grains."""
+    if area <= WIDE_AREA:
+        return area
+    values, stride = Grays(image).values, thinning(image)
+    shading = ShadingEstimator(values[::stride, ::stride], 1).fit()
+    # A surface also takes a little from real grains, so only a large drop counts.
+    unshaded = correlation_area(rank_levels(shading.taken_from(values)))
+    return unshaded if unshaded < area / 2 else area
 
 
 def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
@@ -41,9 +55,10 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
     down, across = rows // tall, (columns - lags) // wide
     tiles = np.random.default_rng(0).choice(down * across, min(down * across, MAX_TILES), False)
     top, left = np.divmod(tiles, across)
-    strips = ranks.take(sliding_window_view(index, (tall, wide + lags))[top * tall, left * wide])
+    levels = sliding_window_view(index, (tall, wide + lags))[top * tall, left * wide]
+    strips = ranks.take(levels)
     missing = np.isnan(strips).mean(axis=(1, 2))
-    strips, complete = strips[missing < 0.5], strips[missing == 0]
+    strips, complete = strips[missing < 0.5], levels[missing == 0]
     if len(strips) == 0:
         return 1.0
 
@@ -59,12 +74,9 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
         return shortest
     # Crowded objects raise a variogram as wide grains do. But noise is as smooth at one gray as at
     # another, while between the objects, or on them, the finer grain of the real noise shows.
-    dark, middle, bright = _finest_widths(complete[: MAX_TILES // 4])
+    dark, middle, bright = _widths_by_gray(complete[: MAX_TILES // 4], ranks)
     finest = float(min(dark, bright))
-    if finest < min(shortest, middle) / 2:
-        return finest
-    # The variogram of very wide grains has no room to level off.
-    return max(finest, shortest) if finest > lags / 2 else shortest
+    return finest if finest < min(shortest, middle) / 2 else shortest
 
 
 def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
@@ -87,14 +99,19 @@ def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
     return float(1 + 2 * np.maximum(line - variogram, 0).sum() / sill)
 
 
-def _finest_widths(strips: np.ndarray) -> np.ndarray:
-    """The finest grains' width: in the darkest places, at middle grays, and in the brightest.
+def _widths_by_gray(levels: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    """The width of the finest grains in the darkest places, at middle grays, and in the brightest.
 
     Gaussian grains of width w have ρ(lag) = exp(−π lag² / w²). So the variogram's rise from lag 1
     to lag 2 gives w: it stays level under white noise, and nearly quadruples if w is large.
     """
+    strips = ranks.take(levels)
     left, center, right = strips[..., :-2], strips[..., 1:-1], strips[..., 2:]
-    near, far = (np.abs(center - left) + np.abs(center - right)) / 2, np.abs(right - left)
+    # Rounding hides differences of about a third of a level, so a flat place counts as white noise.
+    hidden = np.gradient(ranks[:-1]).take(levels[..., 1:-1]) / 3
+    near = (np.abs(center - left) + np.abs(center - right)) / 2 + hidden
+    far = np.abs(right - left) + hidden
+
     gray = ndimage.uniform_filter(strips, (1, 3, 3))[..., 1:-1]
     dark, bright = np.quantile(gray, [END_SHARE, 1 - END_SHARE])
     is_middle = np.abs(gray - (gray.min() + gray.max()) / 2) <= np.ptp(gray) / 5

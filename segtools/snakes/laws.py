@@ -3,7 +3,7 @@
 import numpy as np
 
 from segtools.inputs import as_count, as_number, check_choice
-from segtools.snakes.correlation import correlation_area
+from segtools.snakes.correlation import area_under_shading, correlation_area
 from segtools.snakes.criterion import Model
 from segtools.snakes.levels import MAX_LEVELS, rank_levels, without_hot_pixels
 from segtools.snakes.parametric import GammaModel, GaussianModel, PoissonModel
@@ -17,6 +17,7 @@ def prepare(
     image: np.ndarray,
     law: str = "steps",
     *,
+    plain: bool = True,
     steps: int | None = None,
     looks: float | None = None,
     correlation: float | None = None,
@@ -38,6 +39,7 @@ def prepare(
     levels = rank_levels(image)
     if correlation is None:
         area = correlation_area(levels)
+        area = area if plain else area_under_shading(image, area)
     else:
         area = as_number(correlation, "correlation", 1, 1e6)
     if law == "gaussian":

@@ -1,7 +1,7 @@
 """Model selection: let the description length decide on smooth shading and a soft edge.
 
 The paper's plain model has one law throughout each region, and a sharp edge between them. Each
-richer model adds its parameters to the description, and is used only if that is still shorter.
+richer model adds its parameters to the description, and is used only if they pay.
 """
 
 import math
@@ -12,21 +12,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segtools.inputs import robust_range
 from segtools.snakes.criterion import Model
 from segtools.snakes.free.contour import LOG_8
+from segtools.snakes.grays import Grays, thinning
+from segtools.snakes.half_height import denoised, fit_heights, relative_heights
 from segtools.snakes.laws import FIRST_STEPS
-from segtools.snakes.levels import Levels, rank_levels
+from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length, enlarge
 from segtools.snakes.results import SnakeState
-from segtools.snakes.shading import NO_SHADING, Shading, fit_shading, rough_shading
-from segtools.snakes.soft_edge import SoftEdgeModel, half_height_mask, relative_heights, rings
+from segtools.snakes.shading import NO_SHADING, ShadingEstimator
+from segtools.snakes.soft_edge import SoftEdgeModel, rings
 from segtools.snakes.stages import History, Snake
 from segtools.snakes.starts import Drawn, from_automatic_start, from_start, has_strayed
 from segtools.snakes.steps import StepModel
 
-MOST_PIXELS = 1 << 19  # a larger image is thinned out while the models are compared
 BLURRED_AREA = 6.0  # the least correlation area at which a soft edge is compared with a sharp one
+# A sharp contour moves to wherever it saves most, such as around a halo. One at half height cannot,
+# so it wins with this share of the other's saving.
+NEARLY_AS_MUCH = 0.85
 
 FindMask = Callable[[Model], np.ndarray]
 
@@ -42,154 +45,135 @@ def with_best_model(
         return _object(scout, from_automatic_start(scout, search=True)[-1])
 
     mask = _object(snake, history[-1])
+    if is_plain_enough(snake.model, mask):
+        return snake, history
     pointed = None if drawn is None or not mask.any() else drawn[1]
-    for model in richer_models(image, snake.model, mask, find_mask):
-        # If the start has led to a sharply outlined object, accept only real lighting. A surface
-        # could also shift some other region to the object's gray, and so join the two.
-        is_settled = pointed is not None and _has_a_sharp_edge(snake.model, mask)
-        if is_settled and not (model.edge_width or _is_light(image, model.levels.shading)):
-            continue
+    for model in Comparison(image, snake.model, mask, find_mask).richer_models():
         richer = replace(snake, model=model)
         descent = from_start(richer, drawn, search)
         if not richer.beats_one_region(descent[-1]):
-            if not model.edge_width:  # shading explains the whole image
+            if model.guess is None:  # shading explains the whole image
                 return richer, descent
         elif pointed is None or not has_strayed(richer, descent[-1], history[-1], pointed):
             return richer, descent
     return snake, history
 
 
-def richer_models(
-    image: np.ndarray, plain: Model, mask: np.ndarray, find_mask: FindMask
-) -> Iterator[Model]:
-    """The models that describe an image more briefly than the plain one, the best first.
-
-    `mask` is the plain model's object, and `find_mask` runs a snake under any other model.
-    """
-    stride = math.ceil(math.sqrt(image.size / MOST_PIXELS))
-    thinned, area = np.s_[::stride, ::stride], max(plain.area / stride**2, 1)
-
-    # Hold the contour, as in stage 2. If neither term helps it, the plain model is the right one.
-    values = np.append(_level_values(plain.levels), np.nan).take(plain.levels.index[thinned])
-    if not fit_shading(values, mask[thinned], area).degree and _has_a_sharp_edge(plain, mask):
-        return
-
-    grays, sharp = Grays(image[thinned]), Outline(mask[thinned], NO_SHADING)
-    held = Outline(sharp.mask, fit_shading(grays.values, sharp.mask, area))
-    if held.shading.degree and _length(grays, held, area) < _length(grays, sharp, area):
-        sharp = _best_shaded(grays, held, area, find_mask)
-
-    # Blur ties neighboring pixels together, even under white noise. Counting them as independent
-    # would favor a long contour around every faint glow.
-    blurred = max(area, BLURRED_AREA)
-    soft = Outline(*half_height_mask(grays.values, area))
-    rivals = sharp, sharp.emptied()
-    model = _soft_model(grays, soft, blurred)
-    full = grays if stride == 1 else Grays(image)
-    if _total_length(model, model.guess) < min(_length(grays, rival, blurred) for rival in rivals):
-        soft = soft._replace(mask=enlarge(soft.mask, stride, image.shape))
-        yield _soft_model(full, soft, plain.area)
-    if sharp.shading.degree:
-        yield _step_model(full, sharp.shading, plain.area)
+def is_plain_enough(plain: Model, mask: np.ndarray) -> bool:
+    """Whether, with the contour held as in stage 2, its edge is sharp and no shading pays."""
+    edges = plain.levels.edges[:-1]
+    grays = (edges - edges[0]) / (edges[-1] - edges[0] or 1)  # of each level, from 0 to 1
+    if not _has_a_sharp_edge(plain, grays, mask):
+        return False
+    stride = thinning(mask)
+    values = (
+        np.append(grays, np.nan).astype(np.float32).take(plain.levels.index[::stride, ::stride])
+    )
+    light = ShadingEstimator(values, max(plain.area / stride**2, 1))
+    return light.fit(mask[::stride, ::stride]).degree == 0
 
 
 class Outline(NamedTuple):
-    """An object, and the shading that it is seen under."""
+    """An object with a sharp edge, and the image's levels under the shading that it is seen in."""
 
     mask: np.ndarray
-    shading: Shading
+    levels: Levels
 
     def emptied(self) -> "Outline":
-        return Outline(np.zeros_like(self.mask), self.shading)
+        return Outline(np.zeros_like(self.mask), self.levels)
+
+    def length(self, area: float) -> float:
+        model = _step_model(self.levels, area).with_best_steps(self.mask, 2)
+        return _total_length(model, self.mask)
 
 
-class Grays:
-    """An image's `values` from 0 to 1, without hot pixels, which would pull on every mean."""
+class Comparison:
+    """The rival descriptions of an image, on a copy that is thinned out if it is large.
 
-    def __init__(self, image: np.ndarray) -> None:
-        low, high = robust_range(image)
-        self.low, self.span = low, high - low or 1.0
-        self.values = ((np.clip(image, low, high, dtype=float) - low) / self.span).astype("f4", "C")
+    `mask` is the `plain` model's object, and `find_mask` runs a snake under any other model.
+    """
 
-    def levels(self, shading: Shading) -> Levels:
-        """The levels of the image less its shading, in the image's own units."""
-        levels = rank_levels(self._dithered - shading.surface(self.values.shape))
-        return replace(
-            levels,
-            edges=self.low + self.span * levels.edges,
-            shading=shading._replace(unit=self.span),
-        )
+    def __init__(self, image: np.ndarray, plain: Model, mask: np.ndarray, find_mask: FindMask):
+        self.image, self.plain, self.find_mask = image, plain, find_mask
+        self.stride = stride = thinning(image)
+        self.grays, self.area = Grays(image[::stride, ::stride]), max(plain.area / stride**2, 1)
+        self.light = ShadingEstimator(self.grays.values, self.area)
+        self.unshaded = Outline(mask[::stride, ::stride], self.grays.levels(NO_SHADING))
+        self.held = Outline(self.unshaded.mask, self._levels_beside(self.unshaded.mask))
+
+    def richer_models(self) -> Iterator[Model]:
+        """The models that beat the plain one, the best first, at the image's full size."""
+        heights, shading = fit_heights(self.grays.values, self.light)
+        # Blur ties neighboring pixels together, even under white noise. Counting them as
+        # independent would favor a long contour around every faint glow.
+        soft = SoftEdgeModel(self.grays.levels(shading), max(self.area, BLURRED_AREA), heights)
+        if (soft.edge_width or shading.degree) and self._wins(soft):
+            yield self._at_full_size(soft)
+        shading = self.shaded.levels.shading
+        if shading.degree and self.shaded.length(self.area) < self.unshaded.length(self.area):
+            yield _step_model(self.full.levels(shading), self.plain.area)
 
     @cached_property
-    def _dithered(self) -> np.ndarray:
-        """The values plus noise of half a gray level, which hides that they were rounded.
+    def shaded(self) -> Outline:
+        """Fit a new contour and its shading in turn, since the held one may follow the light."""
+        if self.held.levels.shading.degree == 0:
+            return self.held
+        fresh = self._descended(self._levels_beside(None))
+        fresh = self._descended(self._levels_beside(fresh.mask))
+        length = self.held.length(self.area)
+        # A surface can also mimic a large, faint object. Unlike light, that has a step at its edge.
+        if not fresh.mask.any() and length < self.held.emptied().length(self.area):
+            return self.held
+        return fresh if fresh.length(self.area) < length else self.held
 
-        After a smooth surface is subtracted from whole numbers, their fractional parts depend on
-        position, and step laws would find stripes. No gray level counts as finer than 8 bits.
-        """
-        gaps = np.diff(np.unique(self.values[::3, ::3]))
-        level = np.clip(np.nanmin(gaps, initial=1), 1 / 255, 1 / 16)
-        noise = np.random.default_rng(0).standard_normal(self.values.shape, np.float32)
-        return self.values + np.float32(level / 2) * noise
+    @cached_property
+    def full(self) -> Grays:
+        return self.grays if self.stride == 1 else Grays(self.image)
+
+    def _levels_beside(self, mask: np.ndarray | None) -> Levels:
+        return self.grays.levels(self.light.fit(mask))
+
+    def _descended(self, levels: Levels) -> Outline:
+        return Outline(self.find_mask(_step_model(levels, self.area)), levels)
+
+    def _wins(self, soft: SoftEdgeModel) -> bool:
+        # If rings pay, the edge is blurred, and it is no use to look further for a sharp one.
+        rivals = self.unshaded, self.held if soft.edge_width else self.shaded
+        nothing = self.held.emptied()
+        alone = min(
+            each.length(soft.area) for each in (nothing, nothing._replace(levels=soft.levels))
+        )
+        sharp = min(alone, *(rival.length(soft.area) for rival in rivals))
+        return alone - _total_length(soft, soft.guess) > NEARLY_AS_MUCH * (alone - sharp)
+
+    def _at_full_size(self, soft: SoftEdgeModel) -> SoftEdgeModel:
+        if self.stride == 1:
+            return SoftEdgeModel(soft.levels, self.plain.area, soft.heights)
+        shading, mask = soft.levels.shading, enlarge(soft.guess, self.stride, self.image.shape)
+        flat = shading.taken_from(denoised(self.full.values))
+        heights = relative_heights(flat, mask, self.plain.levels.valid)
+        return SoftEdgeModel(self.full.levels(shading), self.plain.area, heights)
 
 
 def _object(snake: Snake, state: SnakeState) -> np.ndarray:
     return (state.contour.labels() == state.names.argmax()) & snake.beats_one_region(state)
 
 
-def _best_shaded(grays: Grays, held: Outline, area: float, find_mask: FindMask) -> Outline:
-    """Fit a new contour and its shading in turn, since the `held` one may follow the light."""
-    mask = find_mask(_step_model(grays, rough_shading(grays.values), area))
-    shading = fit_shading(grays.values, mask, area)
-    fresh = Outline(find_mask(_step_model(grays, shading, area)), shading)
-    length = _length(grays, held, area)
-    # A surface can also mimic a large, faint object. Unlike light, that has a step at its edge.
-    if not fresh.mask.any() and length < _length(grays, held.emptied(), area):
-        return held
-    return fresh if _length(grays, fresh, area) < length else held
-
-
-def _has_a_sharp_edge(plain: Model, mask: np.ndarray) -> bool:
-    """Whether the regions' means differ as much along the contour as away from it."""
+def _has_a_sharp_edge(plain: Model, grays: np.ndarray, mask: np.ndarray) -> bool:
+    """Whether the regions' mean `grays` differ as much along the contour as away from it."""
     counts = plain.levels.histograms(rings(mask, 1), 4)
     sizes = counts.sum(axis=1)
     if not sizes.all():
         return False
-    values = _level_values(plain.levels)
-    means = counts @ values / sizes
-    variances = np.maximum(counts @ values**2 / sizes - means**2, 0)
+    means = counts @ grays / sizes
+    variances = np.maximum(counts @ grays**2 / sizes - means**2, 0)
     along, away = np.abs(means[1::2] - means[::2])
     standard_error = math.sqrt(math.sqrt(plain.area) * np.sum(variances / sizes))
     return bool(along >= away - 2 * standard_error)
 
 
-def _level_values(levels: Levels) -> np.ndarray:
-    """Where each level begins, on a scale from 0 to 1."""
-    edges = levels.edges[:-1]
-    return (edges - edges[0]) / (edges[-1] - edges[0] or 1)
-
-
-def _is_light(image: np.ndarray, shading: Shading) -> bool:
-    """Whether most of a surface also shows in the differences between neighbors, as light does."""
-    small = Grays(image[:: len(image) // 512 + 1, :: image.shape[1] // 512 + 1]).values
-    surface = shading.surface(small.shape)
-    return bool(np.std(surface - rough_shading(small).surface(small.shape)) < surface.std() / 2)
-
-
-def _step_model(grays: Grays, shading: Shading, area: float) -> Model:
-    levels = grays.levels(shading)
+def _step_model(levels: Levels, area: float) -> Model:
     return StepModel(levels, area, levels.equal_steps(FIRST_STEPS))
-
-
-def _soft_model(grays: Grays, outline: Outline, area: float) -> SoftEdgeModel:
-    flat = grays.values - outline.shading.surface(grays.values.shape)
-    return SoftEdgeModel(grays.levels(outline.shading), area, relative_heights(flat, outline.mask))
-
-
-def _length(grays: Grays, outline: Outline, area: float) -> float:
-    """`_total_length` with a sharp edge."""
-    model = _step_model(grays, outline.shading, area).with_best_steps(outline.mask, 2)
-    return _total_length(model, outline.mask)
 
 
 def _total_length(model: Model, mask: np.ndarray) -> float:

@@ -1,21 +1,31 @@
 """Smooth shading: a polynomial surface, with as many coefficients as shorten the description.
 
-Shading changes slowly, so it is fitted to the means of blocks. The fit minimizes absolute
-residuals, not their squares, and so can ignore the few blocks that no smooth surface explains.
+Shading changes slowly, so it is fitted to the means of blocks. The scene adds steps to it, and a
+surface must not bend toward those. So each region gets a level of its own, and the fit gives little
+weight to the blocks that it cannot explain.
 """
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
+from scipy import ndimage
+
+from segtools.inputs import fill_no_data
+from segtools.thresholds import exact_otsu_threshold
 
 DEGREES = (0, 1, 2, 4, 6)
 ROUGH_DEGREE = 4
 BLOCKS = 32  # along each side
 BLOCKS_PER_COEFFICIENT = 8  # at least, or the surface would follow the noise
 OBJECT_WEIGHT = 0.1  # an object may have shading of its own, so the background has more say
-REWEIGHTINGS = 6
+REWEIGHTINGS = 5
+CLEAR_STEP = 2  # times the usual difference between neighboring blocks
+FEWEST_BLOCKS = 16  # in a region that may hide a further one
+LEAST_ERROR, TINY = 1e-4, 1e-6  # of the image's range
 
 
 class Shading(NamedTuple):
@@ -32,6 +42,9 @@ class Shading(NamedTuple):
         down, across = _polynomials(shape, len(self.coefficients))
         return (down * self.coefficients).astype(np.float32) @ across.astype(np.float32).T
 
+    def taken_from(self, image: np.ndarray) -> np.ndarray:
+        return image - self.surface(image.shape)
+
     def length(self, samples: float) -> float:
         """The nats that the coefficients cost: ½ log N each, like any other parameter."""
         return len(self.coefficients) * math.log(max(samples, 2)) / 2
@@ -40,47 +53,104 @@ class Shading(NamedTuple):
 NO_SHADING = Shading(np.zeros(0))
 
 
-def fit_shading(image: np.ndarray, mask: np.ndarray, area: float) -> Shading:
-    """The surface of the best degree, where the object in `mask` has a level of its own."""
-    inside = _block_means(mask).reshape(-1, 1)
-    weights = np.where(inside > 0, OBJECT_WEIGHT, 1)
-    blocks = _blocks(image, DEGREES[-1]).reshape(len(inside), -1)
-    table = _known(weights * np.hstack([blocks[:, :1], 1 - inside, inside, blocks[:, 1:]]))
-    # Neighboring blocks share the grains of noise that straddle their common side.
-    samples = len(table) / (1 + 2 * area * len(blocks) / image.size)
+class ShadingEstimator:
+    """Fits surfaces to an `image` of values from 0 to 1, whose correlation area is `area`."""
 
-    def description(degree: int) -> tuple[float, Shading]:
-        coefficients, error = _least_deviations(table[:, 1 : 3 + _count(degree)], table[:, 0])
-        shading = Shading(coefficients[2:])
-        # Under a Laplace law, a residual costs the log of their mean size, plus a constant.
-        return samples * math.log(error) + shading.length(image.size / area), shading
+    def __init__(self, image: np.ndarray, area: float) -> None:
+        self.means = _block_means_with_data(image)
+        self.known = ~np.isnan(self.means)
+        down, across = map(_run_means, _polynomials(image.shape, _count(DEGREES[-1])))
+        self.terms = down[:, None] * across  # by row, column and term
+        self.pixel_samples = image.size / area
+        # Neighboring blocks share the grains of noise that straddle their common side.
+        self.samples = self.known.sum() / (1 + 2 * self.means.size / self.pixel_samples)
+        self.degrees = [d for d in DEGREES if BLOCKS_PER_COEFFICIENT * _count(d) <= self.samples]
+        flat = fill_no_data(self.means) - self._rough_surface()
+        self.plateaus, self.rises = ndimage.median_filter(flat, 3), _differences(flat)
 
-    degrees = [degree for degree in DEGREES if BLOCKS_PER_COEFFICIENT * _count(degree) <= samples]
-    return min(map(description, degrees), key=lambda option: option[0])[1]
+    def fit(self, mask: np.ndarray | None = None) -> Shading:
+        """The surface of the best degree. The object in `mask` has a level of its own."""
+        inside = np.zeros(self.means.shape) if mask is None else _block_means(mask)
+        regions = [1 - inside, inside]
+        for side in (inside < 0.5, inside > 0.5):
+            regions += self._further_regions(side & self.known, depth=2)
+        weights = np.where(inside > 0, OBJECT_WEIGHT, 1)[self.known]
+        design = np.dstack([*regions, self.terms[..., : _count(self.degrees[-1])]])[self.known]
+        design, values = weights[:, None] * design, weights * self.means[self.known]
+        products, moments = _reweighted(design, values, _absolute_loss_weights)
+
+        def description(degree: int) -> tuple[float, Shading]:
+            used = len(regions) + _count(degree)
+            coefficients = _solve(products[:used, :used], moments[:used])
+            error = np.abs(values - design[:, :used] @ coefficients).mean() + LEAST_ERROR
+            shading = Shading(coefficients[len(regions) :])
+            # Under a Laplace law, a residual costs the log of their mean size, plus a constant.
+            return self.samples * math.log(error) + shading.length(self.pixel_samples), shading
+
+        return min(map(description, self.degrees), key=lambda option: option[0])[1]
+
+    def _rough_surface(self) -> np.ndarray:
+        """A first guess at each block, fitted to the differences between neighboring blocks.
+
+        That is less precise, but a step disturbs only the few differences that cross it.
+        """
+        terms = self.terms[..., : _count(ROUGH_DEGREE)]
+        values, design = _differences(self.means), _differences(terms)
+        known = ~np.isnan(values)
+        if known.sum() < BLOCKS_PER_COEFFICIENT * _count(ROUGH_DEGREE):
+            return np.zeros(self.means.shape)
+        return terms @ _solve(*_reweighted(design[known], values[known], _geman_mcclure_weights))
+
+    def _further_regions(self, region: np.ndarray, depth: int) -> list[np.ndarray]:
+        """The brighter part of a region if it begins with a step, and so on within both parts."""
+        if depth == 0 or region.sum() < FEWEST_BLOCKS:
+            return []
+        brighter = self.plateaus > exact_otsu_threshold(self.plateaus[region])
+        uphill = _differences(np.where(region, brighter, np.nan))
+        steps = (uphill * self.rises)[np.abs(uphill) == 1]
+        if len(steps) == 0 or np.median(steps) <= CLEAR_STEP * self._usual_rise:
+            return []
+        parts = region & brighter, region & ~brighter
+        return [
+            parts[0],
+            *(new for part in parts for new in self._further_regions(part, depth - 1)),
+        ]
+
+    @cached_property
+    def _usual_rise(self) -> float:
+        return float(np.median(np.abs(self.rises)))
 
 
-def rough_shading(image: np.ndarray) -> Shading:
-    """A first guess that needs no mask, fitted to the differences between neighboring blocks.
-
-    A surface fitted to the values would bend toward a large object. Among the differences, an
-    object disturbs only those that cross its outline.
-    """
-    blocks = _blocks(image, ROUGH_DEGREE)
-    differences = [np.diff(blocks, axis=axis).reshape(-1, blocks.shape[2]) for axis in (0, 1)]
-    table = _known(np.vstack(differences))
-    if len(table) < BLOCKS_PER_COEFFICIENT * _count(ROUGH_DEGREE):
-        return NO_SHADING
-    return Shading(_least_deviations(table[:, 1:], table[:, 0])[0])
-
-
-def _least_deviations(design: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, float]:
-    """The coefficients with the least mean absolute residual, by reweighted least squares."""
-    errors, floor = np.ones(len(values)), 1e-4 * np.abs(values).max() + 1e-12
+def _reweighted(
+    design: np.ndarray, values: np.ndarray, weights_for: Callable[[np.ndarray], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The normal equations of least squares, once each row's weight suits its absolute residual."""
+    products, moments = design.T @ design, design.T @ values
     for _ in range(REWEIGHTINGS):
-        weighted = design.T / errors
-        coefficients = np.linalg.lstsq(weighted @ design, weighted @ values)[0]
-        errors = np.abs(values - design @ coefficients) + floor
-    return coefficients, float(errors.mean())
+        weighted = design.T * weights_for(np.abs(values - design @ _solve(products, moments)))
+        products, moments = weighted @ design, weighted @ values
+    return products, moments
+
+
+def _absolute_loss_weights(errors: np.ndarray) -> np.ndarray:
+    """With these, a large residual costs its size and not its square."""
+    return 1 / (errors + errors.mean() / 3 + TINY)
+
+
+def _geman_mcclure_weights(errors: np.ndarray) -> np.ndarray:
+    """With these, a large residual has no say at all."""
+    return 1 / (1 + (errors / (2 * np.median(errors) + TINY)) ** 2) ** 2
+
+
+def _differences(blocks: np.ndarray) -> np.ndarray:
+    """One row for each pair of neighboring blocks."""
+    return np.concatenate([np.diff(blocks, axis=a).reshape(-1, *blocks.shape[2:]) for a in (0, 1)])
+
+
+def _solve(products: np.ndarray, moments: np.ndarray) -> np.ndarray:
+    """Solve the normal equations. A term that the data say nothing about gets 0."""
+    ridge = 1e-10 * products.trace() * np.eye(len(moments))
+    return np.linalg.solve(products + ridge, moments)
 
 
 def _count(degree: int) -> int:
@@ -96,18 +166,13 @@ def _polynomials(shape: tuple[int, ...], count: int) -> tuple[np.ndarray, np.nda
     return down[:, orders[:count, 0]], across[:, orders[:count, 1]]
 
 
-def _blocks(image: np.ndarray, degree: int) -> np.ndarray:
-    """`[row, column]`: a block's mean, or NaN if it has no data, and then each term's mean."""
-    down, across = map(_run_means, _polynomials(image.shape, _count(degree)))
+def _block_means_with_data(image: np.ndarray) -> np.ndarray:
+    """The mean of each block's pixels with data, or NaN if it has none."""
     means = _block_means(image)
-    if np.isnan(means).any():
-        share = _block_means(~np.isnan(image))
-        means = _block_means(np.nan_to_num(image)) / np.where(share > 0, share, np.nan)
-    return np.dstack([means, down[:, None] * across])
-
-
-def _known(table: np.ndarray) -> np.ndarray:
-    return table[~np.isnan(table[:, 0])]
+    if not np.isnan(means).any():
+        return means
+    share = _block_means(~np.isnan(image))
+    return _block_means(np.nan_to_num(image)) / np.where(share > 0, share, np.nan)
 
 
 def _block_means(image: np.ndarray) -> np.ndarray:

@@ -93,18 +93,21 @@ def statistical_snake(
     gray = as_gray(image)
     check_choice(method, "method", METHODS)
     weight = as_number(weight, "weight", 0.01, 1e6)
+    plain = plain or law != "steps" or steps is not None
     with progress("Statistical snake") as advance:
         for scene in without_and_with_frame(gray):
             # 1. Rank the gray levels, and start each region's distribution with 20 steps.
             view = View.of(scene)
             values = view.apply(scene)
-            model = prepare(values, law, steps=steps, looks=looks, correlation=correlation)
+            model = prepare(
+                values, law, plain=plain, steps=steps, looks=looks, correlation=correlation
+            )
             snake = Snake.free(view, model, weight, method, advance)
             # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
             drawn = None if start is None else start_from_mask(snake, start)
             history = from_start(snake, drawn, search)
             # 3. Add smooth shading or a soft edge, if either shortens the description.
-            if not plain and law == "steps" and steps is None:
+            if not plain:
                 snake, history = with_best_model(values, snake, history, drawn, search)
             if snake.beats_one_region(history[-1]):
                 break
@@ -174,18 +177,21 @@ def polygon_snake(
     gray = as_gray(image, min(MAX_PIXELS, MAX_TABLE_ENTRIES // regions))
     if regions > max(gray.size, 2):
         raise ValueError(f"An image of {gray.size} pixels cannot hold {regions} regions.")
+    plain = plain or law != "steps" or steps is not None or regions > 2
     with progress("Polygon snake") as advance:
         for scene in without_and_with_frame(gray):
             # 1. Rank the gray levels, and start each region's distribution with 20 steps.
             view = View.of(scene)
             values = view.apply(scene)
-            model = prepare(values, law, steps=steps, looks=looks, correlation=correlation)
+            model = prepare(
+                values, law, plain=plain, steps=steps, looks=looks, correlation=correlation
+            )
             snake = polygonal(view, model, regions, advance)
             # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
             drawn = None if start is None else start_from_polygons(snake, start)
             history = from_start(snake, drawn, search)
             # 3. Add smooth shading or a soft edge, if either shortens the description.
-            if not plain and law == "steps" and steps is None and regions == 2:
+            if not plain:
                 snake, history = with_best_model(values, snake, history, drawn, search)
             if snake.beats_one_region(history[-1]):
                 break

@@ -59,7 +59,7 @@ class Snake:
                 moves.append(replace(state, action=action, contour=contour))
                 self.advance()
             # With a soft edge, keep the moves even if Δ rises: the contour belongs at half height.
-            is_soft = state.model.edge_width > 0
+            is_soft = state.model.guess is not None
             if not moves or not (
                 is_soft or moves[-1].description_length < state.description_length
             ):

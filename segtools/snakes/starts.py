@@ -101,7 +101,7 @@ def has_strayed(snake: Snake, state: SnakeState, plain: SnakeState, labels: np.n
     blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
     target = blocks.guess(part, 1, 2).histograms[1]
     distance = _distance_from_target(blocks, state, target)
-    in_a_soft_object = state.model.edge_width and state.names.argmax() == 1
+    in_a_soft_object = state.model.guess is not None and state.names.argmax() == 1
     if distance <= (MAX_SOFT_DISTANCE if in_a_soft_object else MAX_SHADED_DISTANCE):
         return False
     return _distance_from_target(blocks, plain, target) < MAX_DISTANCE_RATIO * distance

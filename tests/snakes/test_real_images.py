@@ -10,8 +10,8 @@ from skimage import data, filters, segmentation
 
 import segtools as st
 from segtools.snakes.frames import frame_pixels
-from segtools.snakes.selection import MOST_PIXELS
-from segtools.snakes.shading import fit_shading, rough_shading
+from segtools.snakes.grays import MOST_PIXELS
+from segtools.snakes.shading import ShadingEstimator
 from segtools.snakes.soft_edge import rings
 from segtools.widgets import FeatureExplorer, RadarExplorer, SnakeExplorer
 
@@ -121,9 +121,10 @@ def test_the_laws_are_those_of_the_image_less_its_shading():
 def test_shading_is_recovered_beside_a_large_object():
     light = 30 * X - 20 * X * Y + 15 * Y**2
     image, expected = light + 50 * CLOVER + noise(1), light - light.mean()
-    fitted = fit_shading(image, CLOVER, 1)
-    assert fitted.degree == 2 and np.abs(fitted.surface(SHAPE) - expected).max() < 0.3
-    assert np.std(rough_shading(image).surface(SHAPE) - expected) < 3
+    estimator = ShadingEstimator(image / 200, 1)
+    fitted, without_mask = estimator.fit(CLOVER), estimator.fit()
+    assert fitted.degree == 2 and np.abs(200 * fitted.surface(SHAPE) - expected).max() < 0.3
+    assert np.std(200 * without_mask.surface(SHAPE) - expected) < 1
 
 
 @pytest.mark.parametrize("width", [1, 4])

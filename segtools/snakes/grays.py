@@ -1,0 +1,50 @@
+"""An image's grays as numbers that a surface can be taken from."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from segtools.inputs import robust_range
+from segtools.snakes.levels import Levels, rank_levels
+from segtools.snakes.shading import Shading
+
+MOST_PIXELS = 1 << 19  # a larger image is thinned out while models are compared
+
+
+class Grays:
+    """An image's `values` from 0 to 1, without hot pixels, which would pull on every mean."""
+
+    def __init__(self, image: np.ndarray) -> None:
+        low, high = robust_range(image)
+        self.low, self.span = low, high - low or 1.0
+        values = np.clip(image, low, high, dtype=float, order="C")
+        values -= low
+        self.values = np.divide(values, self.span, out=np.empty(image.shape, np.float32))
+
+    def levels(self, shading: Shading) -> Levels:
+        """The levels of the image less its shading, in the image's own units."""
+        levels = rank_levels(shading.taken_from(self._dithered))
+        return replace(
+            levels,
+            edges=self.low + self.span * levels.edges,
+            shading=shading._replace(unit=self.span),
+        )
+
+    @cached_property
+    def _dithered(self) -> np.ndarray:
+        """The values plus noise of half a gray level, which hides that they were rounded.
+
+        After a smooth surface is subtracted from whole numbers, their fractional parts depend on
+        position, and step laws would find stripes. No gray level counts as finer than 8 bits.
+        """
+        gaps = np.diff(np.unique(self.values[::3, ::3]))
+        level = np.clip(np.nanmin(gaps, initial=1), 1 / 255, 1 / 16)
+        noise = np.random.default_rng(0).standard_normal(self.values.shape, np.float32)
+        return self.values + np.float32(level / 2) * noise
+
+
+def thinning(image: np.ndarray) -> int:
+    """The stride that leaves at most MOST_PIXELS."""
+    return math.ceil(math.sqrt(image.size / MOST_PIXELS))
