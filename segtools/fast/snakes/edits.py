@@ -4,7 +4,7 @@ import numpy as np
 
 from segtools.fast.compiling import kernel
 from segtools.fast.snakes.moves import align, fit_node, segments_at, slide
-from segtools.fast.snakes.planarity import Box, can_slide
+from segtools.fast.snakes.planarity import Box, can_slide, turn
 from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost
 
 # DROP deletes a node. MERGE does too, and then refits the nodes around it.
@@ -12,6 +12,8 @@ DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
 VARIANTS = (2, 3, 2, 1)  # one for each end of the segment, and for MOVE a third for both
 # To save time, the nodes around are not refitted if an edit is this many nats behind.
 HOPELESS_MERGE, HOPELESS_SPLIT = 100.0, 3.0
+NEAR_MISS, NOTCH_NODES = 12.0, 3  # nats by which a merge may lose and go on, and the most it joins
+STRAIGHT = 2.0  # pixels by which a node may lie off a straight side
 
 
 @kernel()
@@ -53,49 +55,79 @@ def _try_edit(
     node, other = (patch[i].head, patch[i].tail) if variant == 1 else (patch[i].tail, patch[i].head)
     if node == VACANT:
         return False
-    if edit == SPLIT:
-        if patch[i].left == OUTSIDE or patch[i].right == OUTSIDE:
+    if edit == DROP:  # a junction is never just dropped
+        if len(segments_at(patch, node, node)) != 2 or not can_slide(patch, box, node, other):
             return False
+        slide(trial, node, other)
+    elif edit == MOVE and variant == 2:
+        align(trial, box, node, other, prices)
+    elif edit == MOVE:
+        fit_node(trial, box, node, prices)
+    elif edit == MERGE:  # which is costly, so a node only tries its nearest neighbor
+        return other == _nearest(patch, node) and _merge(patch, trial, box, node, prices)
+    elif patch[i].left != OUTSIDE and patch[i].right != OUTSIDE:
         node += (other - node) * 0.5
         trial[spare] = trial[i]
         trial[i].head = trial[spare].tail = node
         trial[i].tried = trial[spare].tried = 0
-    elif edit != MOVE:
-        if not (_may_join(edit, patch, node, other) and can_slide(patch, box, node, other)):
-            return False
-        slide(trial, node, other)
-        node = other
-    if edit == MOVE and variant == 2:
-        align(trial, box, node, other, prices)
-    elif edit != DROP:
-        node = fit_node(trial, box, node, prices)
-    hopeless = HOPELESS_MERGE if edit == MERGE else HOPELESS_SPLIT
-    if edit >= MERGE and _gain(patch, trial, prices) > prices.least_gain - hopeless:
-        _refit_around(trial, box, node, prices)
+        _refit_around(patch, trial, box, node, HOPELESS_SPLIT, prices)
     return _gain(patch, trial, prices) > prices.least_gain
 
 
 @kernel(inline="always")
-def _may_join(edit: int, patch: np.ndarray, node: complex, other: complex) -> bool:
-    """A junction is never just dropped. A merge is costly, so it goes to the nearest neighbor."""
-    own = segments_at(patch, node, node)
-    if edit == DROP:
-        return len(own) == 2
-    nearer = 0
-    for i in range(len(own)):
-        nearer += abs(own[i].head - node) < abs(other - node)
-    return nearer == 0
+def _merge(patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, prices: Prices) -> bool:
+    """Join a node to its nearest neighbor, and say whether `trial` is then shorter than `patch`.
+
+    A notch in a straight side has up to three nodes, and gains only once all are gone. So after
+    a near miss, the joined node is merged again.
+    """
+    for _ in range(NOTCH_NODES):
+        own = segments_at(trial, node, node)
+        joined = nearest = _nearest(trial, node)
+        if not can_slide(trial, box, node, joined):
+            break
+        slide(trial, node, joined)
+        # If the node lay on a straight side, the side is only slightly tilted now. Unless it is
+        # aligned first, the joined node leaves a good corner to make up for the tilt.
+        for i in range(len(own)):
+            far = own[i].head
+            if far != nearest and abs(turn(far, joined, node)) < STRAIGHT * abs(far - joined):
+                joined = align(trial, box, joined, far, prices)
+        node = _refit_around(patch, trial, box, joined, HOPELESS_MERGE, prices)
+        gain = _gain(patch, trial, prices)
+        if not -NEAR_MISS < gain <= prices.least_gain:
+            return gain > prices.least_gain
+    return False
 
 
-@kernel(inline="always")
-def _refit_around(patch: np.ndarray, box: Box, node: complex, prices: Prices) -> None:
-    """Let the neighbors adapt to a change. Judged without this, spare nodes seem to be needed."""
+@kernel()
+def _nearest(patch: np.ndarray, node: complex) -> complex:
+    """The far end of a node's shortest segment."""
     own = segments_at(patch, node, node)
+    nearest = own[0].head
     for i in range(len(own)):
-        own[i].head = fit_node(patch, box, own[i].head, prices)
-    node = fit_node(patch, box, node, prices)
-    for i in range(len(own)):
-        node = align(patch, box, node, own[i].head, prices)
+        if abs(own[i].head - node) < abs(nearest - node):
+            nearest = own[i].head
+    return nearest
+
+
+@kernel()
+def _refit_around(
+    patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, hopeless: float, prices: Prices
+) -> complex:
+    """Fit a changed node of `trial` and then its neighbors, and return where the node ends.
+
+    Judged before the neighbors have adapted, spare nodes seem to be needed.
+    """
+    node = fit_node(trial, box, node, prices)
+    if _gain(patch, trial, prices) > prices.least_gain - hopeless:
+        own = segments_at(trial, node, node)
+        for i in range(len(own)):
+            own[i].head = fit_node(trial, box, own[i].head, prices)
+        node = fit_node(trial, box, node, prices)
+        for i in range(len(own)):
+            node = align(trial, box, node, own[i].head, prices)
+    return node
 
 
 @kernel()

@@ -11,7 +11,7 @@ from segtools.fast.snakes.segments import VACANT, Prices, segment_cost
 POSITIONS = 256.0  # per pixel
 # Round steps would put sides through the very centers of pixels, which then belong to neither side.
 FIRST_STEP, LAST_STEP = 2.1, 1 / 8  # of a node, in samples. A long segment's nodes begin wider.
-FIRST_SHIFT, LAST_SHIFT = 0.53, 1 / 64  # of a segment, in pixels
+FIRST_SHIFT, LAST_SHIFT = 1.06, 1 / 64  # of a segment, in pixels
 SHALLOW = 0.3  # the sine of an angle
 ROUNDING = 1e-3  # nats
 

@@ -33,7 +33,7 @@ def can_slide(patch: np.ndarray, box: Box, node: complex, target: complex) -> bo
             joining = True
         else:
             pinned = patch[i].left == OUTSIDE or patch[i].right == OUTSIDE or not in_box(far, box)
-            if (pinned and _turn(far, node, target) != 0) or _sweeps(patch, far, node, target):
+            if (pinned and turn(far, node, target) != 0) or _sweeps(patch, far, node, target):
                 return False
     return (joining or not touching) and in_box(node, box) and in_box(target, box)
 
@@ -51,7 +51,7 @@ def _sweeps(patch: np.ndarray, pivot: complex, node: complex, target: complex) -
         elif point != node and point != target:
             a, b, c = pivot - point, node - point, target - point
             if _around_zero(a.real, b.real, c.real) and _around_zero(a.imag, b.imag, c.imag):
-                first, second, third = _turn(0j, a, b), _turn(0j, b, c), _turn(0j, c, a)
+                first, second, third = turn(0j, a, b), turn(0j, b, c), turn(0j, c, a)
                 if first * second >= 0 and second * third >= 0 and third * first >= 0:
                     return True
     return False
@@ -60,17 +60,17 @@ def _sweeps(patch: np.ndarray, pivot: complex, node: complex, target: complex) -
 @kernel()
 def _meet(a: complex, b: complex, c: complex, d: complex) -> bool:
     """Whether the segments ab and cd cross or touch."""
-    first, second = _turn(a, b, c), _turn(a, b, d)
+    first, second = turn(a, b, c), turn(a, b, d)
     if first == 0 and second == 0:  # all on one line
         along = (b - a).conjugate()
         near, far = (c - a) * along, (d - a) * along
         end = (b - a) * along
         return (near.real >= 0 or far.real >= 0) and (near.real <= end.real or far.real <= end.real)
-    return first * second <= 0 and _turn(c, d, a) * _turn(c, d, b) <= 0
+    return first * second <= 0 and turn(c, d, a) * turn(c, d, b) <= 0
 
 
 @kernel()
-def _turn(a: complex, b: complex, c: complex) -> float:
+def turn(a: complex, b: complex, c: complex) -> float:
     """Positive if c lies left of the line from a to b, negative if right, zero if on it."""
     return (b.real - a.real) * (c.imag - a.imag) - (b.imag - a.imag) * (c.real - a.real)
 
