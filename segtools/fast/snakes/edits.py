@@ -11,7 +11,7 @@ from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
 VARIANTS = (2, 3, 2, 1)  # one for each end of the segment, and for MOVE a third for both
 # To save time, the nodes around are not refitted if an edit is this many nats behind.
-HOPELESS_MERGE, HOPELESS_SPLIT = 100.0, 3.0
+HOPELESS_MERGE, HOPELESS_SPLIT = 50.0, 3.0
 NEAR_MISS, NOTCH_NODES = 12.0, 3  # nats by which a merge may lose and go on, and the most it joins
 STRAIGHT = 2.0  # pixels by which a node may lie off a straight side
 
@@ -55,11 +55,15 @@ def _try_edit(
     node, other = (patch[i].head, patch[i].tail) if variant == 1 else (patch[i].tail, patch[i].head)
     if node == VACANT:
         return False
-    if edit == DROP:  # a junction is never just dropped
-        if len(segments_at(patch, node, node)) != 2 or not can_slide(patch, box, node, other):
-            return False
+    if edit == DROP:
         slide(trial, node, other)
-    elif edit == MOVE and variant == 2:
+        # The test for crossings is the slow one, so it comes last. A junction is never dropped.
+        return (
+            _gain(patch, trial, prices) > prices.least_gain
+            and len(segments_at(patch, node, node)) == 2
+            and can_slide(patch, box, node, other)
+        )
+    if edit == MOVE and variant == 2:
         align(trial, box, node, other, prices)
     elif edit == MOVE:
         fit_node(trial, box, node, prices)

@@ -47,7 +47,7 @@ def as_graph(segments: np.ndarray) -> np.ndarray:
     return np.array([*ends, segments["left"], segments["right"]]).T[tails != VACANT]
 
 
-@kernel()
+@kernel(forceinline=True)
 def segment_cost(tail: complex, head: complex, left: int, right: int, prices: Prices) -> float:
     """A segment's own price, less its share of the evidence on both of its sides."""
     cost = FRAME_PRICE
