@@ -10,8 +10,9 @@ from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost
 # DROP deletes a node. MERGE does too, and then refits the nodes around it.
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
 VARIANTS = (2, 3, 2, 1)  # one for each end of the segment, and for MOVE a third for both
-# To save time, the nodes around are not refitted if an edit is this many nats behind.
-HOPELESS_MERGE, HOPELESS_SPLIT = 50.0, 3.0
+# To save time, the nodes around are not refitted if an edit is this many nats behind for
+# each sample along the changed node's segments. The longer these are, the more a refit can gain.
+HOPELESS_MERGE, HOPELESS_SPLIT = 1.0, 0.1
 NEAR_MISS, NOTCH_NODES = 12.0, 3  # nats by which a merge may lose and go on, and the most it joins
 STRAIGHT = 2.0  # pixels by which a node may lie off a straight side
 
@@ -115,7 +116,7 @@ def _nearest(patch: np.ndarray, node: complex) -> complex:
     return nearest
 
 
-@kernel()
+@kernel(inline="always")
 def _refit_around(
     patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, hopeless: float, prices: Prices
 ) -> complex:
@@ -124,8 +125,10 @@ def _refit_around(
     Judged before the neighbors have adapted, spare nodes seem to be needed.
     """
     node = fit_node(trial, box, node, prices)
-    if _gain(patch, trial, prices) > prices.least_gain - hopeless:
-        own = segments_at(trial, node, node)
+    own, samples = segments_at(trial, node, node), 0.0
+    for i in range(len(own)):
+        samples += abs(own[i].head - node) / prices.sample
+    if _gain(patch, trial, prices) > prices.least_gain - hopeless * samples:
         for i in range(len(own)):
             own[i].head = fit_node(trial, box, own[i].head, prices)
         node = fit_node(trial, box, node, prices)
