@@ -66,6 +66,22 @@ def test_finds_the_corners(noise, nodes):
     assert np.count_nonzero(polygon2mask(scene.mask.shape, result.nodes) != result.mask) <= 2
 
 
+@pytest.mark.parametrize(
+    ("noise", "distance", "nodes", "seed"),
+    [
+        pytest.param("gaussian", 1.0, 16, 1013, id="upright side"),
+        pytest.param("gamma", 1.0, 12, 1019, id="side along a column of pixels"),
+        pytest.param("gaussian", 1.0, 12, 1017, id="slanted side"),
+        pytest.param("gamma", 0.5, 8, 1006, id="notch"),
+        pytest.param("poisson", 1.0, 8, 1013, id="shallow notch"),
+        pytest.param("gamma", 0.5, 12, 1004, id="notch by a corner"),
+    ],
+)
+def test_no_spare_node_stays_on_a_straight_side(noise, distance, nodes, seed):
+    image = st.noisy_image(st.polygon_scene(nodes, seed=seed).mask, noise, distance, seed=seed)
+    assert len(st.polygon_snake(image).nodes) == nodes
+
+
 @pytest.mark.parametrize("law", ["gaussian", "gamma", "poisson"])
 def test_parametric_laws(law):
     result = st.polygon_snake(st.noisy_image(SCENE.mask, law, 0.5), law=law)

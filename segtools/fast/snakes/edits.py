@@ -64,45 +64,47 @@ def _try_edit(
             and len(segments_at(patch, node, node)) == 2
             and can_slide(patch, box, node, other)
         )
-    if edit == MOVE and variant == 2:
-        align(trial, box, node, other, prices)
-    elif edit == MOVE:
-        fit_node(trial, box, node, prices)
-    elif edit == MERGE:  # which is costly, so a node only tries its nearest neighbor
-        return other == _nearest(patch, node) and _merge(patch, trial, box, node, prices)
-    elif patch[i].left != OUTSIDE and patch[i].right != OUTSIDE:
+    if edit == MOVE:
+        if variant == 2:
+            align(trial, box, node, other, prices)
+        else:
+            fit_node(trial, box, node, prices)
+        return _gain(patch, trial, prices) > prices.least_gain
+    if edit == SPLIT:
+        if patch[i].left == OUTSIDE or patch[i].right == OUTSIDE:
+            return False
         node += (other - node) * 0.5
         trial[spare] = trial[i]
         trial[i].head = trial[spare].tail = node
         trial[i].tried = trial[spare].tried = 0
-        _refit_around(patch, trial, box, node, HOPELESS_SPLIT, prices)
-    return _gain(patch, trial, prices) > prices.least_gain
+    # A notch in a straight side gains only once all its nodes are gone, so a near miss goes on.
+    for joins in range(NOTCH_NODES):
+        if edit == MERGE:  # which is costly, so a node only tries its nearest neighbor
+            nearest = _nearest(trial, node)
+            if (joins == 0 and nearest != other) or not can_slide(trial, box, node, nearest):
+                return False
+            node = _join(trial, box, node, nearest, prices)
+        node = _refit_around(edit, patch, trial, box, node, prices)
+        gain = _gain(patch, trial, prices)
+        if edit == SPLIT or not -NEAR_MISS < gain <= prices.least_gain:
+            break
+    return gain > prices.least_gain
 
 
 @kernel(inline="always")
-def _merge(patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, prices: Prices) -> bool:
-    """Join a node to its nearest neighbor, and say whether `trial` is then shorter than `patch`.
+def _join(patch: np.ndarray, box: Box, node: complex, other: complex, prices: Prices) -> complex:
+    """Slide a node onto its neighbor `other`, and return where the joined node ends.
 
-    A notch in a straight side has up to three nodes, and gains only once all are gone. So after
-    a near miss, the joined node is merged again.
+    If the node lay on a straight side, that side is now only slightly tilted, and is aligned at
+    once. Fitted first, the joined node would leave a good corner to make up for the tilt.
     """
-    for _ in range(NOTCH_NODES):
-        own = segments_at(trial, node, node)
-        joined = nearest = _nearest(trial, node)
-        if not can_slide(trial, box, node, joined):
-            break
-        slide(trial, node, joined)
-        # If the node lay on a straight side, the side is only slightly tilted now. Unless it is
-        # aligned first, the joined node leaves a good corner to make up for the tilt.
-        for i in range(len(own)):
-            far = own[i].head
-            if far != nearest and abs(turn(far, joined, node)) < STRAIGHT * abs(far - joined):
-                joined = align(trial, box, joined, far, prices)
-        node = _refit_around(patch, trial, box, joined, HOPELESS_MERGE, prices)
-        gain = _gain(patch, trial, prices)
-        if not -NEAR_MISS < gain <= prices.least_gain:
-            return gain > prices.least_gain
-    return False
+    own, joined = segments_at(patch, node, node), other
+    slide(patch, node, other)
+    for i in range(len(own)):
+        far = own[i].head
+        if far != other and abs(turn(far, other, node)) < STRAIGHT * abs(far - other):
+            joined = align(patch, box, joined, far, prices)
+    return joined
 
 
 @kernel()
@@ -118,7 +120,7 @@ def _nearest(patch: np.ndarray, node: complex) -> complex:
 
 @kernel(inline="always")
 def _refit_around(
-    patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, hopeless: float, prices: Prices
+    edit: int, patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, prices: Prices
 ) -> complex:
     """Fit a changed node of `trial` and then its neighbors, and return where the node ends.
 
@@ -128,7 +130,8 @@ def _refit_around(
     own, samples = segments_at(trial, node, node), 0.0
     for i in range(len(own)):
         samples += abs(own[i].head - node) / prices.sample
-    if _gain(patch, trial, prices) > prices.least_gain - hopeless * samples:
+    hopeless = samples * (HOPELESS_MERGE if edit == MERGE else HOPELESS_SPLIT)
+    if _gain(patch, trial, prices) > prices.least_gain - hopeless:
         for i in range(len(own)):
             own[i].head = fit_node(trial, box, own[i].head, prices)
         node = fit_node(trial, box, node, prices)

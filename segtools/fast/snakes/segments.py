@@ -47,7 +47,7 @@ def as_graph(segments: np.ndarray) -> np.ndarray:
     return np.array([*ends, segments["left"], segments["right"]]).T[tails != VACANT]
 
 
-@kernel(forceinline=True)
+@kernel(forceinline=True)  # a real call makes its callers count references to the totals
 def segment_cost(tail: complex, head: complex, left: int, right: int, prices: Prices) -> float:
     """A segment's own price, less its share of the evidence on both of its sides."""
     cost = FRAME_PRICE
