@@ -65,4 +65,7 @@ def _blur_needed(model: Model, labels: np.ndarray, fit: Fit, evidence: np.ndarra
     loss = means.diagonal() - means
     np.fill_diagonal(loss, np.inf)
     divergence = max((loss + loss.T).min(axis=1).max(), 1e-9)
-    return min(DEVIATIONS / math.sqrt(math.pi * divergence), WIDEST_BLUR * model.area**0.5)
+    # Correlated noise would call for a blur that hides small parts. Its few false specks do less
+    # harm, since the contour removes them, while it never finds a part that was missed here.
+    deviations = max(DEVIATIONS / model.area**0.5, DEVIATIONS / 2)
+    return min(deviations / math.sqrt(math.pi * divergence), WIDEST_BLUR * model.area**0.5)

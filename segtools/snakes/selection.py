@@ -107,7 +107,7 @@ class Comparison:
         # Blur ties neighboring pixels together, even under white noise. Counting them as
         # independent would favor a long contour around every faint glow.
         soft = SoftEdgeModel(self.grays.levels(shading), max(self.area, BLURRED_AREA), heights)
-        if (soft.edge_width or shading.degree) and self._wins(soft):
+        if self._wins(soft):
             yield self._at_full_size(soft)
         shading = self.shaded.levels.shading
         if shading.degree and self.shaded.length(self.area) < self.unshaded.length(self.area):
@@ -137,14 +137,20 @@ class Comparison:
         return Outline(self.find_mask(_step_model(levels, self.area)), levels)
 
     def _wins(self, soft: SoftEdgeModel) -> bool:
-        # If rings pay, the edge is blurred, and it is no use to look further for a sharp one.
-        rivals = self.unshaded, self.held if soft.edge_width else self.shaded
+        """Whether half height saves more over one region than a sharp contour does, or nearly."""
         nothing = self.held.emptied()
         alone = min(
             each.length(soft.area) for each in (nothing, nothing._replace(levels=soft.levels))
         )
-        sharp = min(alone, *(rival.length(soft.area) for rival in rivals))
-        return alone - _total_length(soft, soft.guess) > NEARLY_AS_MUCH * (alone - sharp)
+        saving = alone - _total_length(soft, soft.guess)
+
+        def saves_as_much_as(rival: Outline, share: float = NEARLY_AS_MUCH) -> bool:
+            return saving > share * max(alone - rival.length(soft.area), 0)
+
+        # A single ring may only mend a misplaced contour. Wider ones show that the edge is blurred.
+        if soft.edge_width > 1:
+            return saves_as_much_as(self.unshaded) and saves_as_much_as(self.held)
+        return saves_as_much_as(self.unshaded, share=1) and saves_as_much_as(self.shaded)
 
     def _at_full_size(self, soft: SoftEdgeModel) -> SoftEdgeModel:
         if self.stride == 1:
