@@ -76,7 +76,7 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
     # another, while between the objects, or on them, the finer grain of the real noise shows.
     dark, middle, bright = _widths_by_gray(complete[: MAX_TILES // 4], ranks)
     finest = float(min(dark, bright))
-    return finest if finest < min(shortest, middle) / 2 else shortest
+    return finest if finest < min(shortest, max(dark, middle, bright)) / 2 else shortest
 
 
 def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
@@ -91,9 +91,10 @@ def _grain_width(variogram_at: Callable[[int], float], lags: int) -> float:
     while len(variogram) < 3 * lags // 4 and not _has_leveled_off(variogram):
         variogram.append(variogram_at(len(variogram) + 1))
     reach, sill = len(variogram), max(variogram)
-    # From lag 1 to lag 2, edges at most double a variogram. Only wide grains come near four times,
-    # and then the late rise is theirs too.
-    from_the_scene = np.clip(3 - variogram[1] / variogram[0], 0, 1)
+    # As the lag doubles, edges at most double a variogram. Only wide grains come near four times,
+    # and then the late rise is theirs too. Rounding can hide this at the first lag.
+    growth = max(variogram[1] / variogram[0], variogram_at(min(4, lags)) / variogram[1])
+    from_the_scene = np.clip(3 - growth, 0, 1)
     slope = from_the_scene * max(variogram_at(lags) - sill, 0) / max(lags - reach, 1)
     line = sill - slope * np.arange(reach)[::-1]
     return float(1 + 2 * np.maximum(line - variogram, 0).sum() / sill)
