@@ -38,6 +38,11 @@ class Levels:
         """The middle rank of each level, from 0 to 1."""
         return _middle_ranks(self.counts)
 
+    def grays(self) -> np.ndarray:
+        """Where each level begins, on a scale from 0 to 1."""
+        edges = self.edges[:-1]
+        return ((edges - edges[0]) / (edges[-1] - edges[0] or 1)).astype(np.float32)
+
     def lookup(self, table: np.ndarray, missing: float = 0) -> np.ndarray:
         """The image with each level replaced by its entry in `table`."""
         table = np.append(table, missing).astype(table.dtype)

@@ -23,8 +23,9 @@ from segtools.snakes.results import SnakeState
 from segtools.snakes.shading import NO_SHADING, ShadingEstimator
 from segtools.snakes.soft_edge import SoftEdgeModel, rings
 from segtools.snakes.stages import History, Snake
-from segtools.snakes.starts import Drawn, from_automatic_start, from_start, has_strayed
+from segtools.snakes.starts import Drawn, from_automatic_start, from_start
 from segtools.snakes.steps import StepModel
+from segtools.snakes.straying import has_strayed, object_of
 
 BLURRED_AREA = 6.0  # the least correlation area at which a soft edge is compared with a sharp one
 # A sharp contour moves to wherever it saves most, such as around a halo. One at half height cannot,
@@ -61,14 +62,10 @@ def with_best_model(
 
 def is_plain_enough(plain: Model, mask: np.ndarray) -> bool:
     """Whether, with the contour held as in stage 2, its edge is sharp and no shading pays."""
-    edges = plain.levels.edges[:-1]
-    grays = (edges - edges[0]) / (edges[-1] - edges[0] or 1)  # of each level, from 0 to 1
-    if not _has_a_sharp_edge(plain, grays, mask):
+    if not _has_a_sharp_edge(plain, mask):
         return False
-    stride = thinning(mask)
-    values = (
-        np.append(grays, np.nan).astype(np.float32).take(plain.levels.index[::stride, ::stride])
-    )
+    levels, stride = plain.levels, thinning(mask)
+    values = replace(levels, index=levels.index[::stride, ::stride]).lookup(levels.grays(), np.nan)
     light = ShadingEstimator(values, max(plain.area / stride**2, 1))
     return light.fit(mask[::stride, ::stride]).degree == 0
 
@@ -162,15 +159,16 @@ class Comparison:
 
 
 def _object(snake: Snake, state: SnakeState) -> np.ndarray:
-    return (state.contour.labels() == state.names.argmax()) & snake.beats_one_region(state)
+    return object_of(state) & snake.beats_one_region(state)
 
 
-def _has_a_sharp_edge(plain: Model, grays: np.ndarray, mask: np.ndarray) -> bool:
-    """Whether the regions' mean `grays` differ as much along the contour as away from it."""
+def _has_a_sharp_edge(plain: Model, mask: np.ndarray) -> bool:
+    """Whether the regions' means differ as much along the contour as away from it."""
     counts = plain.levels.histograms(rings(mask, 1), 4)
     sizes = counts.sum(axis=1)
     if not sizes.all():
         return False
+    grays = plain.levels.grays()
     means = counts @ grays / sizes
     variances = np.maximum(counts @ grays**2 / sizes - means**2, 0)
     along, away = np.abs(means[1::2] - means[::2])

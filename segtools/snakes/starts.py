@@ -24,8 +24,6 @@ MIN_SAVING = 0.05  # nats saved per sample, under which the objects may be finer
 EVIDENCE_SHARE = 0.65
 GROWTH_ROUNDS = 8
 MAX_DISTANCE = 0.03  # the distance B from the start's histogram, beyond what chance would give
-MAX_SHADED_DISTANCE = 0.15  # the same under shading, which also changes an object's contrast
-MAX_SOFT_DISTANCE = 0.5  # and under a soft edge, where each part has a brightness of its own
 MAX_DISTANCE_RATIO = 0.6  # a longer description wins only if it is this much nearer to the start
 
 Drawn = tuple[SnakeState, np.ndarray]  # the first state, and each pixel's region as it was drawn
@@ -81,7 +79,7 @@ def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search
 
     def distance(history: History) -> float:
         found = snake.beats_one_region(history[-1])
-        return _distance_from_target(blocks, history[-1], target[1]) if found else np.inf
+        return distance_from_target(blocks, history[-1], target[1]) if found else np.inf
 
     # Here the criterion is overruled: the shortest description may be some stronger split, such
     # as light against shade, that the user did not mean.
@@ -90,21 +88,6 @@ def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search
         if distance(nearest) < MAX_DISTANCE_RATIO * distance(shortest):
             return nearest
     return shortest
-
-
-def has_strayed(snake: Snake, state: SnakeState, plain: SnakeState, labels: np.ndarray) -> bool:
-    """Whether a richer model's object is unlike the start's `labels`, while `plain` is not."""
-    # A loose outline also holds background. Only its share of the object is meant.
-    part = (labels == 1) & (state.contour.labels() == state.names.argmax())
-    if not part.any():
-        return True
-    blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
-    target = blocks.guess(part, 1, 2).histograms[1]
-    distance = _distance_from_target(blocks, state, target)
-    in_a_soft_object = state.model.guess is not None and state.names.argmax() == 1
-    if distance <= (MAX_SOFT_DISTANCE if in_a_soft_object else MAX_SHADED_DISTANCE):
-        return False
-    return _distance_from_target(blocks, plain, target) < MAX_DISTANCE_RATIO * distance
 
 
 def automatic_guesses(blocks: Blocks, regions: int) -> Iterator[Guess]:
@@ -173,7 +156,7 @@ def _grow(blocks: Blocks, histograms: np.ndarray) -> Guess:
     return best
 
 
-def _distance_from_target(blocks: Blocks, state: SnakeState, target: np.ndarray) -> float:
+def distance_from_target(blocks: Blocks, state: SnakeState, target: np.ndarray) -> float:
     """B between the object's histogram and the start's, less what a small start owes to chance."""
     found = blocks.guess(state.contour.labels(), 1, 2).histograms[state.names.argmax()]
     chance = chdtri(len(target), 0.001) / (8 * target.sum())
