@@ -105,10 +105,10 @@ def statistical_snake(
             snake = Snake.free(view, model, weight, method, advance)
             # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
             drawn = None if start is None else start_from_mask(snake, start)
-            history = from_start(snake, drawn, search)
-            # 3. Add smooth shading or a soft edge, if either shortens the description.
-            if not plain:
-                snake, history = with_best_model(values, snake, history, drawn, search)
+            if plain:
+                history = from_start(snake, drawn, search)
+            else:  # 3. Run them with smooth shading or a soft edge, if either pays.
+                snake, history = with_best_model(values, snake, drawn, search)
             if snake.beats_one_region(history[-1]):
                 break
         # 4. Keep the contour only if it gives a shorter description than one region does.
@@ -189,10 +189,10 @@ def polygon_snake(
             snake = polygonal(view, model, regions, advance)
             # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
             drawn = None if start is None else start_from_polygons(snake, start)
-            history = from_start(snake, drawn, search)
-            # 3. Add smooth shading or a soft edge, if either shortens the description.
-            if not plain:
-                snake, history = with_best_model(values, snake, history, drawn, search)
+            if plain:
+                history = from_start(snake, drawn, search)
+            else:  # 3. Run them with smooth shading or a soft edge, if either pays.
+                snake, history = with_best_model(values, snake, drawn, search)
             if snake.beats_one_region(history[-1]):
                 break
         # 4. Keep the contour only if it gives a shorter description than one region does.

@@ -32,23 +32,27 @@ Drawn = tuple[SnakeState, np.ndarray]  # the first state, and each pixel's regio
 def from_start(snake: Snake, drawn: Drawn | None, search: bool) -> History:
     """The three stages, from the user's start if there is one."""
     if drawn is None:
-        return from_automatic_start(snake, search)
+        return from_automatic_start(snake, automatic_starts(snake, search))
     state, labels = drawn
     return from_drawn_start(snake, replace(state, model=snake.model), labels, search)
 
 
-def from_automatic_start(snake: Snake, search: bool) -> History:
-    """Descend from one guess after another, until one beats a single region.
+def automatic_starts(snake: Snake, search: bool) -> Iterator[SnakeState]:
+    """First states, the most promising first."""
+    if snake.model.guess is not None:
+        yield _begin(snake, snake.model.guess.view(np.uint8), 1, search=False)
+        return
+    blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
+    for guess in automatic_guesses(blocks, snake.regions):
+        yield _begin(snake, blocks.pixels(guess), guess.side, search)
+
+
+def from_automatic_start(snake: Snake, starts: Iterable[SnakeState]) -> History:
+    """Descend from one of the `starts` after another, until one beats a single region.
 
     The region with most of the image's border is named 1, the background.
     """
-    if snake.model.guess is None:
-        blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
-        guesses = automatic_guesses(blocks, snake.regions)
-        starts = (_begin(snake, blocks.pixels(guess), guess.side, search) for guess in guesses)
-        history = _first_to_beat_one_region(snake, starts)
-    else:
-        history = snake.three_stages(_begin(snake, snake.model.guess.view(np.uint8), 1, False))
+    history = _first_to_beat_one_region(snake, starts)
     names = _names_by_border(history[-1])
     return [replace(state, names=names) for state in history]
 
@@ -60,7 +64,7 @@ def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search
     object's histogram is far from the start's: then a descent that ends much nearer to it wins.
     """
     if search and snake.model.guess is not None:
-        return _with_start_labels([start, *from_automatic_start(snake, search)], labels)
+        return _with_start_labels([start, *from_start(snake, None, search)], labels)
     own = snake.three_stages(start)
     if not search:
         return _with_start_labels(own, labels)
