@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segtools.inputs import fill_no_data
 from segtools.snakes.criterion import Model
 from segtools.snakes.free.contour import LOG_8
 from segtools.snakes.grays import Grays, thinning
-from segtools.snakes.half_height import denoised, fit_heights, relative_heights
+from segtools.snakes.half_height import fit_heights, relative_heights
 from segtools.snakes.laws import FIRST_STEPS
 from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length, enlarge
@@ -65,8 +66,8 @@ class Comparison:
             yield self.soft_model()
         shaded = self._best_shaded(held)
         # Uneven light also changes an object's contrast, which half height follows.
-        beats_plain = not is_blurred and self._soft_saves(1, unshaded)
-        if beats_plain and self._soft_saves(NEARLY_AS_MUCH, shaded):
+        is_lit = not is_blurred and self.soft.levels.shading.degree > 0
+        if is_lit and self._soft_saves(1, unshaded) and self._soft_saves(NEARLY_AS_MUCH, shaded):
             yield self.soft_model()
         shading = shaded.levels.shading
         if shading.degree and shaded.length(self.area) < unshaded.length(self.area):
@@ -78,7 +79,7 @@ class Comparison:
             return SoftEdgeModel(self.soft.levels, self.plain.area, self.soft.heights)
         shading = self.soft.levels.shading
         mask = enlarge(self.soft.guess, self.stride, self.image.shape)
-        flat = shading.taken_from(denoised(self.full.values))
+        flat = shading.taken_from(fill_no_data(self.full.values))
         heights = relative_heights(flat, mask, self.plain.levels.valid)
         return SoftEdgeModel(self.full.levels(shading), self.plain.area, heights)
 

@@ -25,22 +25,22 @@ def fit_heights(image: np.ndarray, light: ShadingEstimator) -> tuple[np.ndarray,
 
     From Otsu's threshold on, the object and the shading are each refitted to the other.
     """
-    smooth, valid = denoised(image), ~np.isnan(image)
-    flat = light.fit().taken_from(smooth)
+    filled, valid = fill_no_data(image), ~np.isnan(image)
+    flat = _denoised(light.fit().taken_from(filled))
     mask = flat > exact_otsu_threshold(_sample(flat, valid))
     if np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() > 0.5:
         mask = ~mask
     for _ in range(MOST_ROUNDS):
         shading = light.fit(mask)
-        heights = relative_heights(shading.taken_from(smooth), mask, valid)
+        heights = relative_heights(shading.taken_from(filled), mask, valid)
         before, mask = mask, heights > 0.5
         if np.count_nonzero(mask != before) <= SETTLED * np.count_nonzero(mask):
             break
     return heights, shading
 
 
-def denoised(image: np.ndarray) -> np.ndarray:
-    return ndimage.gaussian_filter(fill_no_data(image), DENOISING, truncate=3)
+def _denoised(image: np.ndarray) -> np.ndarray:
+    return ndimage.gaussian_filter(image, DENOISING, truncate=3)
 
 
 def relative_heights(image: np.ndarray, mask: np.ndarray, valid: np.ndarray) -> np.ndarray:
@@ -50,8 +50,8 @@ def relative_heights(image: np.ndarray, mask: np.ndarray, valid: np.ndarray) -> 
         return np.zeros(image.shape, np.float32)
     heights = image - np.median(_sample(image, outside))
     heights /= heights[inside].mean() or np.inf  # this also turns a dark object into a bright one
-    heights /= _object_level(heights, inside)
-    return heights.clip(0, 1, out=heights)
+    heights /= _object_level(_denoised(heights), inside)
+    return _denoised(heights.clip(0, 1, out=heights))
 
 
 def _object_level(heights: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -62,14 +62,14 @@ def with_best_model(
     if is_sharp and not (may_be_shaded and _shows_shading(plain.model, mask)):
         return plain, history
 
-    # 3. Descend under the richer models that beat it, until one finds what the user means.
-    pointed = None if drawn is None or not mask.any() else drawn[1]
+    # 3. Descend under the best richer model that finds anything, or explains the whole image.
     for model in comparison.richer_models(mask):
         richer, descent = descend(model)
-        if not richer.beats_one_region(descent[-1]):
-            if model.guess is None:  # shading explains the whole image
-                return richer, descent
-        elif pointed is None or not has_strayed(richer, descent[-1], history[-1], pointed):
+        if richer.beats_one_region(descent[-1]):
+            if drawn and mask.any() and has_strayed(richer, descent[-1], history[-1], drawn[1]):
+                break
+            return richer, descent
+        if model.guess is None:
             return richer, descent
     return plain, history
 

@@ -1,13 +1,12 @@
 """Smooth shading: a polynomial surface, with as many coefficients as shorten the description.
 
 Shading changes slowly, so it is fitted to the means of blocks. The scene adds steps to it, and a
-surface must not bend toward those. So each region gets a level of its own, and the fit gives little
-weight to the blocks that it cannot explain.
+surface must not bend toward those. So the object and each plateau get a level of their own, and the
+fit gives little weight to the blocks that it cannot explain.
 """
 
 import math
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +23,7 @@ BLOCKS_PER_COEFFICIENT = 8  # at least, or the surface would follow the noise
 OBJECT_WEIGHT = 0.1  # an object may have shading of its own, so the background has more say
 REWEIGHTINGS = 5
 CLEAR_STEP = 2  # times the usual difference between neighboring blocks
-FEWEST_BLOCKS = 16  # in a region that may hide a further one
+SPLITS, FEWEST_BLOCKS = 3, 16  # how often in a row a region is split, and how large it must be
 LEAST_ERROR, TINY = 1e-4, 1e-6  # of the image's range
 
 
@@ -65,15 +64,12 @@ class ShadingEstimator:
         # Neighboring blocks share the grains of noise that straddle their common side.
         self.samples = self.known.sum() / (1 + 2 * self.means.size / self.pixel_samples)
         self.degrees = [d for d in DEGREES if BLOCKS_PER_COEFFICIENT * _count(d) <= self.samples]
-        flat = fill_no_data(self.means) - self._rough_surface()
-        self.plateaus, self.rises = ndimage.median_filter(flat, 3), _differences(flat)
+        self.plateaus = _plateaus(fill_no_data(self.means) - self._rough_surface(), self.known)
 
     def fit(self, mask: np.ndarray | None = None) -> Shading:
         """The surface of the best degree. The object in `mask` has a level of its own."""
         inside = np.zeros(self.means.shape) if mask is None else _block_means(mask)
-        regions = [1 - inside, inside]
-        for side in (inside < 0.5, inside > 0.5):
-            regions += self._further_regions(side & self.known, depth=2)
+        regions = [1 - inside, inside, *self.plateaus]
         weights = np.where(inside > 0, OBJECT_WEIGHT, 1)[self.known]
         design = np.dstack([*regions, self.terms[..., : _count(self.degrees[-1])]])[self.known]
         design, values = weights[:, None] * design, weights * self.means[self.known]
@@ -101,24 +97,23 @@ class ShadingEstimator:
             return np.zeros(self.means.shape)
         return terms @ _solve(*_reweighted(design[known], values[known], _geman_mcclure_weights))
 
-    def _further_regions(self, region: np.ndarray, depth: int) -> list[np.ndarray]:
-        """The brighter part of a region if it begins with a step, and so on within both parts."""
-        if depth == 0 or region.sum() < FEWEST_BLOCKS:
-            return []
-        brighter = self.plateaus > exact_otsu_threshold(self.plateaus[region])
-        uphill = _differences(np.where(region, brighter, np.nan))
-        steps = (uphill * self.rises)[np.abs(uphill) == 1]
-        if len(steps) == 0 or np.median(steps) <= CLEAR_STEP * self._usual_rise:
-            return []
-        parts = region & brighter, region & ~brighter
-        return [
-            parts[0],
-            *(new for part in parts for new in self._further_regions(part, depth - 1)),
-        ]
 
-    @cached_property
-    def _usual_rise(self) -> float:
-        return float(np.median(np.abs(self.rises)))
+def _plateaus(blocks: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
+    """The regions that rise from their surroundings by a clear step, as masks of blocks."""
+    smooth, rises = ndimage.median_filter(blocks, 3), _differences(blocks)
+
+    def split(region: np.ndarray, depth: int) -> Iterator[np.ndarray]:
+        if depth == 0 or region.sum() < FEWEST_BLOCKS:
+            return
+        higher = smooth > exact_otsu_threshold(smooth[region])
+        uphill = _differences(np.where(region, higher, np.nan))
+        steps = (uphill * rises)[np.abs(uphill) == 1]
+        if len(steps) and np.median(steps) > CLEAR_STEP * np.median(np.abs(rises)):
+            yield region & higher
+            yield from split(region & higher, depth - 1)
+            yield from split(region & ~higher, depth - 1)
+
+    return list(split(known, SPLITS))
 
 
 def _reweighted(

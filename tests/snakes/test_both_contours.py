@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -101,13 +102,10 @@ def test_without_search_the_contour_only_descends(snake):
 @pytest.mark.parametrize("law", ["steps", "gaussian"])
 @pytest.mark.parametrize("corner", [(17, 90), (22, 95), (38, 58), (20, 30), (58, 28)])
 def test_a_small_start_inside_the_object_finds_it(law, corner):
-    image, start = st.noisy_image(TRUTH, "gaussian", 0.4), patch(*corner)
-    for result in (
-        st.statistical_snake(image, start, law=law),
-        st.statistical_snake(image, start, law=law, method="level_set"),
-        st.polygon_snake(image, start, law=law),
-    ):
-        assert st.anmp(result.mask, TRUTH) < 5
+    images = [st.noisy_image(TRUTH, "gaussian", 0.4, seed=seed) for seed in range(2)]
+    level_set = partial(st.statistical_snake, method="level_set")
+    for snake in (st.statistical_snake, level_set, st.polygon_snake):
+        assert st.anmp([snake(each, patch(*corner), law=law).mask for each in images], TRUTH) < 5
 
 
 def painted(collection, shape):

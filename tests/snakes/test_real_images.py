@@ -50,6 +50,7 @@ FAULTS = {
     "faint ramp": lambda m: bytes_of(220 - 180 * m + 2.5 * X + noise(2)),
     "steep ramp": lambda m: 100 + 30 * m + 60 * X + 20 * Y + noise(8),
     "vignetting": lambda m: bytes_of((200 - 90 * m) / (1 + 0.4 * (X**2 + Y**2)) ** 2 + noise(3)),
+    "lamp": lambda m: (120 + 50 * m) * (1 + 0.35 * X) + noise(2),
     "blur": lambda m: np.random.default_rng(0).poisson(20 + 2000 * blurred(m, 1.5)),
     "blur without noise": lambda m: blurred(m, 2),
     "ringing": lambda m: jpeg(230 - 190 * m, 30),
@@ -102,6 +103,36 @@ def test_shading_alone_is_no_object(snake, light):
     assert np.abs(result.shading - (light - light.mean())).max() < 1
 
 
+@both_snakes
+@pytest.mark.parametrize("light", [0, 3 * X * Y])
+@pytest.mark.parametrize(("count", "slant"), [(3, 0), (3, 0.5), (4, 0.3)])
+def test_bands_are_not_cut_as_if_they_were_shading(snake, light, count, slant):
+    across = COLUMNS + slant * ROWS
+    bands = (count * across / (across.max() + 1)).astype(int)
+    mask = snake(3 * bands + light + noise(1)).mask
+    shares = np.array([mask[bands == band].mean() for band in range(count)])
+    assert mask.any() and np.abs(shares - shares.round()).max() < 0.03
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shading_does_not_bend_toward_regions_outside_the_mask(seed):
+    rng = np.random.default_rng(seed)
+    light = np.tensordot(rng.uniform(-0.1, 0.1, 4), [X, Y, X * Y, X**2], 1)
+    wall, disc = X + 0.3 * Y < -0.4, np.hypot(X - 0.3, Y + 0.2) < 0.35
+    image = 0.5 + light + 0.3 * wall - 0.3 * disc + noise(0.02, seed=seed)
+    for mask in (None, wall, disc):
+        surface = ShadingEstimator(image, 1).fit(mask).surface(SHAPE)
+        assert np.std(surface - light) < 0.005
+
+
+def test_a_ramp_on_a_clean_jpeg_is_not_taken_for_wide_grains():
+    truth = OBJECTS["cells"]
+    image = jpeg((90 + 40 * blurred(truth, 2)) * (1 + 0.4 * X) / (1 + 0.3 * Y**2) ** 2, 80)
+    result = st.statistical_snake(image)
+    assert st.statistical_snake(image, plain=True).correlation > 2 * result.correlation
+    assert st.anmp(result.mask, truth) < 6
+
+
 def test_shading_does_not_swallow_a_faint_coast():
     image = st.decibels(st.sample("radar_coast"))
     masks = (st.statistical_snake(image, correlation=4, plain=p).mask for p in (False, True))
@@ -127,6 +158,14 @@ def test_shading_is_recovered_beside_a_large_object():
     assert np.std(200 * without_mask.surface(SHAPE) - expected) < 1
 
 
+def test_rings_follow_the_euclidean_distance():
+    disc = np.hypot(ROWS - 70, COLUMNS - 95) < 20
+    distance = ndimage.distance_transform_edt(disc) + ndimage.distance_transform_edt(~disc)
+    ring = rings(disc, 64) // 2
+    assert np.abs(ring - np.ceil(np.log2(distance)).clip(max=7)).max() <= 1
+    assert np.mean(ring == np.ceil(np.log2(distance)).clip(max=7)) > 0.8
+
+
 @pytest.mark.parametrize("width", [1, 4])
 def test_rings_double_in_distance(width):
     mask = np.tile(np.arange(14) >= 7, (3, 1))
@@ -144,6 +183,15 @@ def test_coins_are_the_coins_in_any_orientation(snake):
     assert np.array_equal(snake(coins[:, ::-1].T).mask.T[:, ::-1], mask)
 
 
+@both_snakes
+@pytest.mark.parametrize("seed", range(3))
+def test_a_few_hot_pixels_leave_the_coins_as_they_are(snake, seed):
+    coins = data.coins()[::2, ::2]
+    spoiled = coins.copy()
+    spoiled.flat[np.random.default_rng(seed).choice(coins.size, 12)] = 255
+    assert st.iou(snake(spoiled).mask, snake(coins).mask) > 0.98
+
+
 @pytest.mark.parametrize("area", [1, 8])
 def test_coins_are_found_whatever_the_correlation_area(area):
     assert 0.3 < st.statistical_snake(data.coins()[::2, ::2], correlation=area).mask.mean() < 0.36
@@ -156,6 +204,43 @@ def test_real_nuclei(name, least):
     mask = st.statistical_snake(image).mask
     assert st.iou(mask, truth) > least
     assert st.iou(st.statistical_snake(-1e-9 * image + 1e-6).mask, mask) > 0.97
+
+
+@both_snakes
+@pytest.mark.parametrize("spoil", [lambda a: a + noise(1.5), lambda a: jpeg(a, 85)])
+def test_packed_blurred_objects_are_not_taken_for_correlated_noise(snake, spoil):
+    rng = np.random.default_rng(0)
+    centers = np.mgrid[10:140:22, 10:190:22].reshape(2, -1).T + rng.uniform(-2, 2, (54, 2))
+    discs = np.array([np.hypot(ROWS - row, COLUMNS - column) < 8 for row, column in centers])
+    image = 10 + blurred((rng.uniform(80, 200, (54, 1, 1)) * discs).max(axis=0), 1.5)
+    mask, truth = snake(spoil(image)).mask, discs.any(axis=0)
+    assert max(st.iou(mask, truth), st.iou(~mask, truth)) > 0.85
+
+
+def test_real_crowded_nuclei_at_half_size():
+    image = st.brightness(st.load_image(st.sample_folder("nuclei") / "crowded.png"))[::2, ::2]
+    truth = st.load_labels(st.sample_folder("nuclei-truth") / "crowded.png")[::2, ::2] > 0
+    result = st.statistical_snake(image)
+    assert result.correlation < 10 and st.iou(result.mask, truth) > 0.55
+
+
+@pytest.mark.parametrize("blur", [1, 2, 4])
+@pytest.mark.parametrize("kind", ["gamma", "poisson", "speckle"])
+def test_wide_grains_are_still_no_object(kind, blur):
+    empty = np.zeros((83, 115), bool)
+    for seed in range(3):
+        if kind == "speckle":
+            image = np.hypot(*(blurred(noise(1, SHAPE, seed + 9 * i), blur / 2) for i in range(2)))
+        else:
+            image = st.noisy_image(empty, kind, blur=blur, seed=seed)
+        assert not st.statistical_snake(image).found
+
+
+def test_a_start_in_a_cluttered_photo_is_not_given_up_for_light_against_dark():
+    cup = st.saturation(st.sample("coffee"))
+    start = st.rasterize(st.Rectangle(300, 130, 345, 200), cup.shape) > 0
+    default, plain = (st.statistical_snake(cup, start, plain=p).mask for p in (False, True))
+    assert np.array_equal(default, plain) and default[start].mean() > 0.5 > default.mean()
 
 
 def test_no_data_has_no_say_in_shading_or_edges():
