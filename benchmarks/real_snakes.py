@@ -1,23 +1,25 @@
-"""The snakes on real and on spoiled images, against smoothing with Otsu's threshold.
+"""The snakes on real and on spoiled images, against Otsu's threshold and Chan–Vese.
 
     python -m benchmarks.real_snakes [FOLDER]
 
 FOLDER holds fluorescence images as `fluorescent-NAME.png`, each with a `fluorescent-NAME-truth.png`
-that is 0 on the background. Without it, only the simulated images are scored.
+that is 0 on the background. Without it, only the samples and simulated images are used.
 """
 
 import io
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 from skimage.filters import threshold_otsu
+from skimage.segmentation import chan_vese
 
 import segtools as st
-from benchmarks.measure import table
+from benchmarks.measure import seconds, table
 from segtools.course.synthetic.scenes import SCENES
 
 SHAPE = (200, 280)
@@ -37,18 +39,46 @@ METHODS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def fluorescence(folder: Path) -> Iterator[list[object]]:
-    """Mean IoU. In order of name, the model was designed on the first, third, fifth... image."""
+def micrographs(folder: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Images and their truths. The model was designed on the first, third, fifth... by name."""
     truths = sorted(folder.glob("fluorescent-*-truth.png"))
     if len(truths) < 2:
         raise FileNotFoundError(f"{folder} needs two or more files fluorescent-NAME-truth.png.")
-    scores = []
-    for path in truths:
-        image = st.brightness(st.load_image(path.with_name(path.name.replace("-truth", ""))))
-        truth = st.load_labels(path) > 0
-        scores.append([st.iou(method(image), truth) for method in METHODS.values()])
-    for name, rows in [("odd places", scores[::2]), ("even places", scores[1::2]), ("all", scores)]:
-        yield [f"{len(rows)}, {name}", *np.mean(rows, axis=0)]
+    images = (st.load_image(path.with_name(path.name.replace("-truth", ""))) for path in truths)
+    return [
+        (st.brightness(image), st.load_labels(path) > 0)
+        for image, path in zip(images, truths, strict=True)
+    ]
+
+
+def best_threshold_iou(image: np.ndarray, truth: np.ndarray) -> float:
+    """What smoothing and one threshold can reach, if the truth chooses the threshold."""
+    smooth = ndimage.gaussian_filter(image.astype(float), 1)
+    shares = np.clip(truth.mean() * np.linspace(0.6, 1.4, 33), 0, 1)
+    return max(st.iou(smooth > level, truth) for level in np.quantile(smooth, 1 - shares))
+
+
+def fluorescence(cases: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[list[object]]:
+    """Mean IoU. At half size, the nuclei are as small and crowded as grains of noise."""
+    halved = [(image[::2, ::2], truth[::2, ::2]) for image, truth in cases]
+    groups = {"odd places": cases[::2], "even places": cases[1::2], "at half size": halved}
+    for name, group in groups.items():
+        scores = [
+            [*(st.iou(method(i), t) for method in METHODS.values()), best_threshold_iou(i, t)]
+            for i, t in group
+        ]
+        yield [f"{len(group)}, {name}", *np.mean(scores, axis=0)]
+
+
+def speed(images: dict[str, list[np.ndarray]]) -> Iterator[list[object]]:
+    """Mean seconds for each group of images."""
+    functions = st.statistical_snake, st.polygon_snake, chan_vese
+    for name, group in images.items():
+        free, polygons, peer = (
+            float(np.mean([seconds(partial(function, image), 0) for image in group]))
+            for function in functions
+        )
+        yield [name, free, polygons, peer, peer / free, peer / polygons]
 
 
 def spoiled(truth: np.ndarray, fault: str, seed: int) -> np.ndarray:
@@ -95,8 +125,16 @@ def floods() -> Iterator[list[object]]:
 
 
 def main() -> None:
+    names = "camera", "coins", "radar_coast"
+    images = {name: [st.sample(name)] for name in names}
     for folder in sys.argv[1:2]:
-        table("Fluorescence: mean IoU", ["Images", *METHODS], fluorescence(Path(folder)))
+        cases = micrographs(Path(folder))
+        columns = ["Images", *METHODS, "Threshold chosen by the truth"]
+        table("Fluorescence: mean IoU", columns, fluorescence(cases))
+        for image, _ in cases[::3]:
+            images.setdefault("Micrographs, {} × {}".format(*image.shape), []).append(image)
+    columns = ["Image", "Free contour", "Polygons", "chan_vese", "Free, times faster", "Polygons"]
+    table("Real images: seconds", columns, speed(images))
     table("Simulated faults: worst error in % of the object", ["Fault", *METHODS], faults())
     columns = ["Land's texture, dB", *list(METHODS)[:3], "5 × 5 mean and Otsu"]
     table("Simulated floods: IoU of the water", columns, floods())

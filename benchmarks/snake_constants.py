@@ -39,7 +39,13 @@ CONSTANTS = {
     "snakes.free.level_set": ["MAX_SPEED", "PATIENCE", "FINISH_STEPS", "FINISH_PULL", "DOUBTFUL"],
     "snakes.polygons.contour": ["LEAST_GAIN", "REPRICED_TURNS"],
     "fast.snakes.moves": ["FIRST_STEP", "LAST_STEP", "FIRST_SHIFT", "LAST_SHIFT", "SHALLOW"],
-    "fast.snakes.edits": ["HOPELESS_MERGE", "HOPELESS_SPLIT"],
+    "fast.snakes.edits": [
+        "HOPELESS_MERGE",
+        "HOPELESS_SPLIT",
+        "NEAR_MISS",
+        "NOTCH_NODES",
+        "STRAIGHT",
+    ],
 }
 NOISES = ("gaussian", "gamma", "poisson")
 SNAKES = FREE, POLYGONS = [

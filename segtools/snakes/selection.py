@@ -19,7 +19,7 @@ from segtools.snakes.shading import ShadingEstimator
 from segtools.snakes.soft_edge import rings
 from segtools.snakes.stages import History, Snake
 from segtools.snakes.starts import Drawn, automatic_starts, from_automatic_start, from_start
-from segtools.snakes.straying import has_strayed, object_of
+from segtools.snakes.straying import has_strayed, is_lost_in_clutter, object_of
 
 SHARP_SHARE = 0.8  # below 1, since noise puts a contour a little off a sharp edge
 
@@ -62,14 +62,16 @@ def with_best_model(
     if is_sharp and not (may_be_shaded and _shows_shading(plain.model, mask)):
         return plain, history
 
-    # 3. Descend under the best richer model that finds anything, or explains the whole image.
+    # 3. Descend under the richer models that beat it, until one finds what the user means.
+    start = None if drawn is None or not mask.any() else drawn[1] == 1
     for model in comparison.richer_models(mask):
         richer, descent = descend(model)
-        if richer.beats_one_region(descent[-1]):
-            if drawn and mask.any() and has_strayed(richer, descent[-1], history[-1], drawn[1]):
-                break
-            return richer, descent
-        if model.guess is None:
+        if not richer.beats_one_region(descent[-1]):
+            if model.guess is None:  # shading explains the whole image
+                return richer, descent
+        elif start is not None and is_lost_in_clutter(descent[-1], history[-1], start):
+            break
+        elif start is None or not has_strayed(descent[-1], start):
             return richer, descent
     return plain, history
 

@@ -83,7 +83,7 @@ def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search
 
     def distance(history: History) -> float:
         found = snake.beats_one_region(history[-1])
-        return distance_from_target(blocks, history[-1], target[1]) if found else np.inf
+        return _distance_from_target(blocks, history[-1], target[1]) if found else np.inf
 
     # Here the criterion is overruled: the shortest description may be some stronger split, such
     # as light against shade, that the user did not mean.
@@ -160,7 +160,7 @@ def _grow(blocks: Blocks, histograms: np.ndarray) -> Guess:
     return best
 
 
-def distance_from_target(blocks: Blocks, state: SnakeState, target: np.ndarray) -> float:
+def _distance_from_target(blocks: Blocks, state: SnakeState, target: np.ndarray) -> float:
     """B between the object's histogram and the start's, less what a small start owes to chance."""
     found = blocks.guess(state.contour.labels(), 1, 2).histograms[state.names.argmax()]
     chance = chdtri(len(target), 0.001) / (8 * target.sum())

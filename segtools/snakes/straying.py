@@ -1,45 +1,59 @@
 """Whether a richer model's object is still the one that the user's start points at.
 
 A richer model may describe the image more briefly with some other split, such as light against
-dark. Then the description length is overruled, and the plain model's object is kept.
+dark. Then the description length is overruled.
 """
 
 import numpy as np
 from scipy import ndimage
 
 from segtools.inputs import fill_no_data
-from segtools.snakes.blocks import Blocks
 from segtools.snakes.grays import thinning
 from segtools.snakes.results import SnakeState
-from segtools.snakes.stages import Snake
-from segtools.snakes.starts import MAX_DISTANCE_RATIO, distance_from_target
 
-MAX_SHADED_DISTANCE = 0.15  # B from the start's histogram; light also changes an object's contrast
-MAX_SOFT_DISTANCE = 0.5  # the same at half height, where each part has a brightness of its own
-CLEAR_CONTRAST = 10  # standard deviations of an even background
 NOISE_WIDTH = 7  # pixels, which are averaged so that noise does not count as unevenness
-
-
-def has_strayed(snake: Snake, richer: SnakeState, plain: SnakeState, labels: np.ndarray) -> bool:
-    """Whether the `plain` object suits the start's `labels` better than the `richer` one."""
-    start = labels == 1
-    # A loose outline also holds background. Only its share of the object is meant.
-    meant = start & object_of(richer)
-    if not meant.any():
-        return True
-    if _singles_out(plain, start) > _singles_out(richer, start) and not _stands_out(richer):
-        return True
-    blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
-    target = blocks.guess(meant, 1, 2).histograms[1]
-    distance = distance_from_target(blocks, richer, target)
-    is_at_half_height = richer.model.guess is not None and richer.names.argmax() == 1
-    if distance <= (MAX_SOFT_DISTANCE if is_at_half_height else MAX_SHADED_DISTANCE):
-        return False
-    return distance_from_target(blocks, plain, target) < MAX_DISTANCE_RATIO * distance
+MOSTLY_NOISE = 1 / 3  # of a region's spread: what averaging leaves of white noise is far less
+CLEAR_CONTRAST = 10  # standard deviations of an even background
+ODD_START = 4  # standard deviations of the part that the start lies in
+LEAST_SPREAD = 0.02  # of that part's contrast
 
 
 def object_of(state: SnakeState) -> np.ndarray:
     return state.contour.labels() == state.names.argmax()
+
+
+def is_lost_in_clutter(richer: SnakeState, plain: SnakeState, start: np.ndarray) -> bool:
+    """Whether `plain` singles out the `start` better, in an image that has no even background."""
+    if _singles_out(plain, start) <= _singles_out(richer, start):
+        return False
+    grays, smooth, mask = _thinned(richer)
+    regions = [side & ~np.isnan(grays) for side in (mask, ~mask)]
+    if not all(region.any() for region in regions):
+        return False
+    contrast = abs(np.median(smooth[regions[0]]) - np.median(smooth[regions[1]]))
+    return all(
+        _spread(smooth[region])
+        > max(contrast / CLEAR_CONTRAST, MOSTLY_NOISE * _spread(grays[region]))
+        for region in regions
+    )
+
+
+def has_strayed(richer: SnakeState, start: np.ndarray) -> bool:
+    """Whether the `start` misses the object, or stands out from the part of it that it lies in."""
+    if not np.any(start & object_of(richer)):
+        return True
+    grays, smooth, mask = _thinned(richer)
+    # Pixels near the edge are unlike the rest, and a loose outline holds many of them.
+    depth = ndimage.uniform_filter(mask.astype(np.float32), 2 * NOISE_WIDTH - 1)
+    core = mask & (depth > 0.9) & ~np.isnan(grays)
+    meant = start[:: thinning(start), :: thinning(start)] & core
+    if not meant.any() or mask.all():
+        return False
+    parts = ndimage.label(mask)[0]
+    around = smooth[core & np.isin(parts, np.unique(parts[meant]))]
+    typical = np.median(around)
+    spread = max(_spread(around), LEAST_SPREAD * abs(typical - np.median(smooth[~mask])))
+    return bool(abs(smooth[meant].mean() - typical) > ODD_START * spread)
 
 
 def _singles_out(state: SnakeState, start: np.ndarray) -> float:
@@ -48,15 +62,14 @@ def _singles_out(state: SnakeState, start: np.ndarray) -> float:
     return float(mask[start].mean() - mask.mean())
 
 
-def _stands_out(state: SnakeState) -> bool:
-    """Whether one region is even, and the other far from it, unlike in a cluttered photo."""
+def _thinned(state: SnakeState) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The image less its shading, the same with its noise averaged out, and the object."""
     levels, stride = state.model.levels, thinning(state.model.levels.index)
     grays = levels.lookup(levels.grays(), missing=np.nan)[::stride, ::stride]
     smooth = ndimage.uniform_filter(fill_no_data(grays), NOISE_WIDTH)
-    mask, valid = object_of(state)[::stride, ::stride], ~np.isnan(grays)
-    regions = smooth[mask & valid], smooth[~mask & valid]
-    if min(map(len, regions)) == 0:
-        return True
-    inside, outside = map(np.median, regions)
-    spread = min(1.48 * np.median(np.abs(region - np.median(region))) for region in regions)
-    return bool(abs(inside - outside) > CLEAR_CONTRAST * spread)
+    return grays, smooth, object_of(state)[::stride, ::stride]
+
+
+def _spread(values: np.ndarray) -> float:
+    """The standard deviation of a normal law, from the median absolute deviation."""
+    return 1.48 * float(np.median(np.abs(values - np.median(values))))

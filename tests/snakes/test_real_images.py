@@ -236,6 +236,19 @@ def test_wide_grains_are_still_no_object(kind, blur):
         assert not st.statistical_snake(image).found
 
 
+@pytest.mark.parametrize("radius", [4, 10])
+def test_a_start_picks_its_object_over_a_stronger_split_under_a_ramp(radius):
+    away = np.hypot(ROWS - 70, COLUMNS - 50)
+    image = 4 * (COLUMNS > 100) - 2 * (away < 18) + 1.5 * Y + noise(0.3)
+    assert st.anmp(st.statistical_snake(image, away < radius).mask, away < 18) < 6
+
+
+@pytest.mark.parametrize("column", [24, 71, 165])
+def test_a_dab_finds_all_the_parts_though_the_light_changes_their_contrast(column):
+    truth, start = OBJECTS["cells"], np.hypot(ROWS - 70, COLUMNS - column) < 4
+    assert st.anmp(st.statistical_snake(FAULTS["lamp"](truth), start).mask, truth) < 6
+
+
 def test_a_start_in_a_cluttered_photo_is_not_given_up_for_light_against_dark():
     cup = st.saturation(st.sample("coffee"))
     start = st.rasterize(st.Rectangle(300, 130, 345, 200), cup.shape) > 0
