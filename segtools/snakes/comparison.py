@@ -70,7 +70,7 @@ class Comparison:
         if is_lit and self._soft_saves(1, unshaded) and self._soft_saves(NEARLY_AS_MUCH, shaded):
             yield self.soft_model()
         shading = shaded.levels.shading
-        if shading.degree and shaded.length(self.area) < unshaded.length(self.area):
+        if shading.degree and self._adds_much(shaded, unshaded):
             yield _step_model(self.full.levels(shading), self.plain.area)
 
     def soft_model(self) -> SoftEdgeModel:
@@ -115,6 +115,13 @@ class Comparison:
         )
         sharp = min(alone, *(rival.length(soft.area) for rival in rivals))
         return alone - _total_length(soft, soft.guess) > share * (alone - sharp)
+
+    def _adds_much(self, shaded: Outline, unshaded: Outline) -> bool:
+        """On textured ground, some surface always gains a little by taking part of the object."""
+        alone, plain, richer = (
+            each.length(self.area) for each in (unshaded.emptied(), unshaded, shaded)
+        )
+        return NEARLY_AS_MUCH * (alone - richer) > alone - plain
 
     def _best_shaded(self, held: Outline) -> Outline:
         """Fit a new contour and its shading in turn, since the `held` one may follow the light."""

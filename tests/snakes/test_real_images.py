@@ -303,6 +303,12 @@ def test_textured_land_is_not_taken_for_wide_speckle(texture):
     assert st.iou(dark, water) > st.iou(~st.mean_and_otsu(image), water)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_shading_takes_no_water_from_a_flood(seed):
+    image = st.flooded_fields(3, seed=seed)[0]
+    assert st.iou(*(st.statistical_snake(image, plain=p).mask for p in (False, True))) > 0.95
+
+
 def test_decibels():
     assert st.decibels([[0, 0.1, 100]]).tolist() == [[-10, -10, 20]]
     assert st.decibels([[-12.0, 3]]).tolist() == [[-12, 3]]
