@@ -55,18 +55,16 @@ class Comparison:
 
     def is_clearly_soft(self, rough: np.ndarray) -> bool:
         """Whether the edge is blurred, and half height is far ahead of a `rough` plain object."""
-        return self.soft.edge_width > 1 and self._soft_saves(FAR_MORE, *self._sharp_outlines(rough))
+        return self.is_blurred and self._soft_saves(FAR_MORE, *self._sharp_outlines(rough))
 
     def richer_models(self, mask: np.ndarray) -> Iterator[Model]:
         """The models that beat the plain one and its `mask`, the best first, at full size."""
         unshaded, held = self._sharp_outlines(mask)
-        # A single ring may only mend a misplaced contour. Wider ones show that the edge is blurred.
-        is_blurred = self.soft.edge_width > 1
-        if is_blurred and self._soft_saves(NEARLY_AS_MUCH, unshaded, held):
+        if self.is_blurred and self._soft_saves(NEARLY_AS_MUCH, unshaded, held):
             yield self.soft_model()
         shaded = self._best_shaded(held)
-        # Uneven light also changes an object's contrast, which half height follows.
-        is_lit = not is_blurred and self.soft.levels.shading.degree > 0
+        # Uneven light also changes the contrast of sharp or thin objects, and half height follows.
+        is_lit = not self.is_blurred and self.soft.levels.shading.degree > 0
         if is_lit and self._soft_saves(1, unshaded) and self._soft_saves(NEARLY_AS_MUCH, shaded):
             yield self.soft_model()
         shading = shaded.levels.shading
@@ -98,7 +96,18 @@ class Comparison:
     @cached_property
     def soft(self) -> SoftEdgeModel:
         heights, shading = fit_heights(self.grays.values, self.light)
-        return SoftEdgeModel(self.grays.levels(shading), max(self.area, BLURRED_AREA), heights)
+        levels = self.grays.levels(shading)
+        soft = SoftEdgeModel(levels, max(self.area, BLURRED_AREA), heights)
+        if _total_length(soft, soft.guess) < Outline(soft.guess, levels).emptied().length(
+            soft.area
+        ):
+            return soft
+        return SoftEdgeModel(levels, self.area, heights)  # thin strokes need every pixel's evidence
+
+    @property
+    def is_blurred(self) -> bool:
+        """A single ring may only mend a misplaced contour, and specks of noise need rings too."""
+        return self.soft.edge_width > 1 and self.soft.area >= BLURRED_AREA
 
     def _sharp_outlines(self, mask: np.ndarray) -> tuple[Outline, Outline]:
         """The plain model's object without shading, and with the shading that suits it."""

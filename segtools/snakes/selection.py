@@ -89,7 +89,7 @@ def _shows_shading(plain: Model, mask: np.ndarray) -> bool:
 
 
 def _has_a_sharp_edge(plain: Model, mask: np.ndarray) -> bool:
-    """Whether the regions' means differ nearly as much along the contour as away from it."""
+    """Whether the regions' grays differ nearly as much along the contour as away from it."""
     counts = plain.levels.histograms(rings(mask, 1), 4)
     sizes = counts.sum(axis=1)
     if not sizes.all():
@@ -97,6 +97,8 @@ def _has_a_sharp_edge(plain: Model, mask: np.ndarray) -> bool:
     grays = plain.levels.grays()
     means = counts @ grays / sizes
     variances = np.maximum(counts @ grays**2 / sizes - means**2, 0)
-    along, away = np.abs(means[1::2] - means[::2])
+    # The earth mover's distance is the difference of the means, but also sees one of spread.
+    below = counts.cumsum(axis=1)[:, :-1] / sizes[:, None]
+    along, away = np.abs(below[1::2] - below[::2]) @ np.diff(grays)
     standard_error = math.sqrt(math.sqrt(plain.area) * np.sum(variances / sizes))
     return bool(along >= SHARP_SHARE * away - 2 * standard_error)

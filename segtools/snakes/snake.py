@@ -48,7 +48,7 @@ def statistical_snake(
     The result is a local minimum of Δ, except where two rules overrule Δ. A shorter description
     is passed over if it has strayed from the `start` (see `starts.from_drawn_start`), and the
     cuts end with a smoothing that lengthens Δ a little (see `smooth_the_outline`). A soft edge
-    is put at half height, which is the least-squares fit (see `soft_edge`).
+    is put at half height, which is the least-squares fit (see `half_height`).
 
     Parameters
     ----------

@@ -217,6 +217,22 @@ def test_packed_blurred_objects_are_not_taken_for_correlated_noise(snake, spoil)
     assert max(st.iou(mask, truth), st.iou(~mask, truth)) > 0.85
 
 
+def test_a_bright_cell_does_not_take_in_its_dark_halo():
+    cell = data.cell()
+    assert st.iou(st.statistical_snake(cell).mask, ndimage.gaussian_filter(cell, 2) > 120) > 0.85
+
+
+def test_print_on_an_unevenly_lit_page_is_the_object():
+    page = data.page()
+    ink = page < filters.threshold_sauvola(page, 25)
+    assert st.iou(st.statistical_snake(page).mask, ink) > 0.6
+
+
+def test_a_texture_under_a_ramp_is_not_taken_for_specks():
+    truth = st.scene("clover", (256, 256))
+    assert st.anmp(st.statistical_snake(st.shaded_texture(truth)).mask, truth) < 6
+
+
 def test_real_crowded_nuclei_at_half_size():
     image = st.brightness(st.load_image(st.sample_folder("nuclei") / "crowded.png"))[::2, ::2]
     truth = st.load_labels(st.sample_folder("nuclei-truth") / "crowded.png")[::2, ::2] > 0
