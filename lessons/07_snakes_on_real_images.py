@@ -161,8 +161,9 @@ assert statistical_snake(sheet, plain=True).found and not statistical_snake(shee
 #
 # With an object in view, the surface must not bend toward it. So `segtools` alternates, as lesson 5's
 # three stages do: it fits the surface with the contour held, and the contour with the surface held.
-# It also minimizes the residuals' absolute values in place of their squares, so that a few odd places
-# cannot pull on the surface. A result holds the final surface in its `shading`.
+# Light changes smoothly, so any other region that begins with a step gets a level of its own too.
+# And the fit minimizes the residuals' absolute values in place of their squares, so that a few odd
+# places cannot pull on the surface. A result holds the final surface in its `shading`.
 
 # %%
 show(
@@ -355,8 +356,9 @@ assert np.isclose(careful.correlation, area, rtol=0.3) and fooled.found and not 
 # `segtools` scores the image as if it had $N / A$ larger pixels. It divides $\Delta_S$ by $A$, and
 # the contour's length by $\sqrt{A}$, which is the width of such a pixel. Its estimate of $A$ has a
 # harder job than ours, because edges and textured ground also make neighbors alike.
-# It tells them apart by their reach: the noise's
-# correlation dies out within a grain, and the scene's fades slowly.
+# It tells them apart by their reach: the noise's correlation dies out within a grain, and the
+# scene's fades slowly. Small objects in a crowd look much like grains, but the gaps between them give
+# them away. The real noise shows there, and it is finer.
 #
 # ### Radar
 #
