@@ -632,7 +632,7 @@ check.grain_feature(my_feature)
 # rectangle inside your object.
 
 # %%
-my_explorer = FeatureExplorer(sample("camera"), Rectangle(220, 50, 400, 130), compare="plain")
+my_explorer = FeatureExplorer(sample("camera"), compare="plain")
 my_explorer
 
 # %% tags=["claim"]

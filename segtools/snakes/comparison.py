@@ -50,7 +50,7 @@ class Comparison:
 
     def __init__(self, image: np.ndarray, plain: Model, find_mask: Callable[[Model], np.ndarray]):
         self.image, self.plain, self.find_mask = image, plain, find_mask
-        self.stride = thinning(image)
+        self.stride = thinning(plain.levels.valid)
         self.area = max(plain.area / self.stride**2, 1)
 
     def is_clearly_soft(self, rough: np.ndarray) -> bool:
@@ -98,9 +98,8 @@ class Comparison:
         heights, shading = fit_heights(self.grays.values, self.light)
         levels = self.grays.levels(shading)
         soft = SoftEdgeModel(levels, max(self.area, BLURRED_AREA), heights)
-        if _total_length(soft, soft.guess) < Outline(soft.guess, levels).emptied().length(
-            soft.area
-        ):
+        alone = Outline(soft.guess, levels).emptied().length(soft.area)
+        if _total_length(soft, soft.guess) < alone:
             return soft
         return SoftEdgeModel(levels, self.area, heights)  # thin strokes need every pixel's evidence
 

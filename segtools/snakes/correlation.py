@@ -12,6 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
+from segtools.inputs import valid_pixels
 from segtools.snakes.grays import Grays, thinning
 from segtools.snakes.levels import Levels, rank_levels
 from segtools.snakes.shading import ShadingEstimator
@@ -33,7 +34,7 @@ def area_under_shading(image: np.ndarray, area: float) -> float:
     """The same with shading allowed for. On a clean photograph, it passes for very wide grains."""
     if area <= WIDE_AREA:
         return area
-    values, stride = Grays(image).values, thinning(image)
+    values, stride = Grays(image).values, thinning(valid_pixels(image))
     shading = ShadingEstimator(values[::stride, ::stride], 1).fit()
     # A surface also takes a little from real grains, so only a large drop counts.
     unshaded = correlation_area(rank_levels(shading.taken_from(values)))

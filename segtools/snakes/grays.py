@@ -45,6 +45,7 @@ class Grays:
         return self.values + np.float32(level / 2) * noise
 
 
-def thinning(image: np.ndarray) -> int:
-    """The stride that leaves at most MOST_PIXELS."""
-    return math.ceil(math.sqrt(image.size / MOST_PIXELS))
+def thinning(valid: np.ndarray) -> int:
+    """A stride that leaves at most MOST_PIXELS, and does not fall only on the gaps of a mosaic."""
+    least = math.ceil(math.sqrt(valid.size / MOST_PIXELS))
+    return next(stride for stride in (least, least + 1, 1) if valid[::stride, ::stride].any())

@@ -82,7 +82,7 @@ def _found_by(snake: Snake, state: SnakeState) -> np.ndarray:
 
 def _shows_shading(plain: Model, mask: np.ndarray) -> bool:
     """Whether any surface pays beside the object in `mask`."""
-    levels, stride = plain.levels, thinning(mask)
+    levels, stride = plain.levels, thinning(plain.levels.valid)
     values = replace(levels, index=levels.index[::stride, ::stride]).lookup(levels.grays(), np.nan)
     light = ShadingEstimator(values, max(plain.area / stride**2, 1))
     return light.fit(mask[::stride, ::stride]).degree > 0

@@ -46,7 +46,8 @@ def has_strayed(richer: SnakeState, start: np.ndarray) -> bool:
     # Pixels near the edge are unlike the rest, and a loose outline holds many of them.
     depth = ndimage.uniform_filter(mask.astype(np.float32), 2 * NOISE_WIDTH - 1)
     core = mask & (depth > 0.9) & ~np.isnan(grays)
-    meant = start[:: thinning(start), :: thinning(start)] & core
+    stride = thinning(richer.model.levels.valid)
+    meant = start[::stride, ::stride] & core
     if not meant.any() or mask.all():
         return False
     parts = ndimage.label(mask)[0]
@@ -64,7 +65,7 @@ def _singles_out(state: SnakeState, start: np.ndarray) -> float:
 
 def _thinned(state: SnakeState) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The image less its shading, the same with its noise averaged out, and the object."""
-    levels, stride = state.model.levels, thinning(state.model.levels.index)
+    levels, stride = state.model.levels, thinning(state.model.levels.valid)
     grays = levels.lookup(levels.grays(), missing=np.nan)[::stride, ::stride]
     smooth = ndimage.uniform_filter(fill_no_data(grays), NOISE_WIDTH)
     return grays, smooth, object_of(state)[::stride, ::stride]

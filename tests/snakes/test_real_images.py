@@ -286,6 +286,13 @@ def test_a_large_image_is_judged_on_a_sample_and_solved_in_full():
     assert truth.size > MOST_PIXELS and result.edge_width and st.anmp(result.mask, truth) < 1
 
 
+def test_one_color_of_a_large_mosaic_is_enough():
+    rows, columns = np.indices((801, 901))
+    disc, missing = np.hypot(rows - 400, columns - 400) < 150, (rows + columns) % 2 == 0
+    image = 100 * blurred(disc, 2) + columns / 5 + noise(1, disc.shape)
+    assert st.anmp(st.statistical_snake(np.where(missing, np.nan, image)).mask, disc & ~missing) < 6
+
+
 @both_snakes
 @pytest.mark.parametrize(
     "spoil", [bytes_of, lambda a: bytes_of(a + 4 + noise(2)), lambda a: jpeg(a, 60)]
