@@ -25,7 +25,7 @@ BLURRED_AREA = 6.0
 # A sharp contour moves to wherever it saves most, such as around a halo. One at half height cannot,
 # so it wins with this share of the other's saving.
 NEARLY_AS_MUCH = 0.85
-FAR_MORE = 1.5  # times a start's saving, which its descent is unlikely to reach
+FAR_MORE = 1.5  # times a rival's saving, where there is reason to doubt half height
 
 
 class Outline(NamedTuple):
@@ -60,7 +60,7 @@ class Comparison:
     def richer_models(self, mask: np.ndarray) -> Iterator[Model]:
         """The models that beat the plain one and its `mask`, the best first, at full size."""
         unshaded, held = self._sharp_outlines(mask)
-        if self.is_blurred and self._soft_saves(NEARLY_AS_MUCH, unshaded, held):
+        if self.is_blurred and self._soft_saves(self._share_needed(), unshaded, held):
             yield self.soft_model()
         shaded = self._best_shaded(held)
         # Uneven light also changes the contrast of sharp or thin objects, and half height follows.
@@ -107,6 +107,15 @@ class Comparison:
     def is_blurred(self) -> bool:
         """A single ring may only mend a misplaced contour, and specks of noise need rings too."""
         return self.soft.edge_width > 1 and self.soft.area >= BLURRED_AREA
+
+    def _share_needed(self) -> float:
+        """Half height sees one side of the background only. A red object's hue lies on both."""
+        flat, inside = self.soft.levels.shading.taken_from(self.grays.values), self.soft.guess
+        valid = self.soft.levels.valid
+        ground, top = (np.median(flat[side & valid]) for side in (~inside, inside))
+        opposite = (flat - ground) * np.sign(top - ground) < -abs(top - ground) / 4
+        is_two_sided = np.count_nonzero(opposite) > np.count_nonzero(inside) / 4
+        return FAR_MORE if is_two_sided else NEARLY_AS_MUCH
 
     def _sharp_outlines(self, mask: np.ndarray) -> tuple[Outline, Outline]:
         """The plain model's object without shading, and with the shading that suits it."""

@@ -233,6 +233,14 @@ def test_a_texture_under_a_ramp_is_not_taken_for_specks():
     assert st.anmp(st.statistical_snake(st.shaded_texture(truth)).mask, truth) < 6
 
 
+@pytest.mark.parametrize("quality", [70, 80, 90])
+def test_a_red_object_is_whole_though_its_hue_lies_on_both_sides_of_the_seam(quality):
+    truth = st.scene("rings", (450, 650))
+    colors = np.where(truth[..., None], [200, 40, 40], [40, 140, 60])
+    photo = jpeg(colors * np.linspace(0.4, 1, 650)[:, None] + noise(3, colors.shape), quality)
+    assert st.iou(st.statistical_snake(st.hue(photo)).mask, truth) > 0.88
+
+
 def test_real_crowded_nuclei_at_half_size():
     image = st.brightness(st.load_image(st.sample_folder("nuclei") / "crowded.png"))[::2, ::2]
     truth = st.load_labels(st.sample_folder("nuclei-truth") / "crowded.png")[::2, ::2] > 0
