@@ -25,7 +25,7 @@ BLURRED_AREA = 6.0
 # A sharp contour moves to wherever it saves most, such as around a halo. One at half height cannot,
 # so it wins with this share of the other's saving.
 NEARLY_AS_MUCH = 0.85
-FAR_MORE = 1.5  # times a rival's saving, where there is reason to doubt half height
+FAR_MORE = 1.5  # times a start's saving, which its descent is unlikely to reach
 
 
 class Outline(NamedTuple):
@@ -115,7 +115,7 @@ class Comparison:
         ground, top = (np.median(flat[side & valid]) for side in (~inside, inside))
         opposite = (flat - ground) * np.sign(top - ground) < -abs(top - ground) / 4
         is_two_sided = np.count_nonzero(opposite) > np.count_nonzero(inside) / 4
-        return FAR_MORE if is_two_sided else NEARLY_AS_MUCH
+        return 1 / NEARLY_AS_MUCH if is_two_sided else NEARLY_AS_MUCH
 
     def _sharp_outlines(self, mask: np.ndarray) -> tuple[Outline, Outline]:
         """The plain model's object without shading, and with the shading that suits it."""
