@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from segtools.bundled import bundled_folder
 from segtools.files import write_atomically
+from segtools.samples import bundled_folder
 from segtools.teaching import commands
 
 _EDITION = "segtools_edition"

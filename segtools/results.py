@@ -4,7 +4,7 @@ from typing import NoReturn
 
 import numpy as np
 
-from segtools.pictures import overlay, png_bytes, thumbnail, with_segments
+from segtools.files.pictures import overlay, png_bytes, thumbnail, with_segments
 
 
 class Result:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from segtools.bundled import bundled_folder
 from segtools.inputs import check_choice
 
 # All but the brain, the nuclei and the radar coast ship inside scikit-image.
@@ -57,3 +56,9 @@ def sample_folder(name: str) -> Path:
     """A folder of six images of "nuclei", or of their true labels, "nuclei-truth"."""
     check_choice(name, "name", ["nuclei", "nuclei-truth"])
     return bundled_folder("data") / name
+
+
+def bundled_folder(name: str) -> Path:
+    """`data` or `notebooks`: inside an installed package, or beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name

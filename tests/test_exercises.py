@@ -14,6 +14,7 @@ from segtools.exercises.checker import FunctionExercise, ValueExercise
 EXERCISES = {
     f"{module.name}.{name}": value
     for module in pkgutil.iter_modules(segtools.exercises.__path__)
+    if module.name.isidentifier()  # the others are the lessons themselves
     for name, value in vars(importlib.import_module(f"segtools.exercises.{module.name}")).items()
     if isinstance(value, FunctionExercise | ValueExercise)
 }

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage
 
 from segtools import inputs, sample
-from segtools.pictures import to_8_bit
+from segtools.files.pictures import to_8_bit
 from segtools.resizing import shrink
 
 ROWS, COLUMNS = np.mgrid[:96, :128]

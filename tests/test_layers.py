@@ -15,9 +15,9 @@ LAYERS = {
     "display": {"widgets", "exercises", "plots"},
     "course": {"course", "samples"},
     "methods": {"color", "walker", "cutout", "snakes", "objects", "graph_cuts", "thresholds"},
-    "common": {"results", "features", "metrics", "shapes", "erasing", "files", "pictures"},
+    "common": {"results", "features", "metrics", "shapes", "files"},
     "fast": {"fast", "resizing"},
-    "inputs": {"inputs", "bundled", "__init__"},
+    "inputs": {"inputs", "__init__"},
 }
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS.values()) for part in parts}
 DISPLAY = ("matplotlib", "ipywidgets", "anywidget", "IPython")
@@ -58,7 +58,7 @@ def test_imports_run_down(part):
 
 
 def test_methods_draw_nothing():
-    painting = ("PIL.ImageDraw", "segtools.pictures.overlay", "segtools.pictures.png_bytes")
+    painting = ("PIL.ImageDraw", "segtools.files.pictures.overlay", "segtools.pictures.png_bytes")
     assert not offenses(LAYERS["methods"] | LAYERS["course"] | {"fast"}, DISPLAY + painting)
     assert not offenses(LAYERS["common"], DISPLAY)
 

@@ -104,7 +104,7 @@ def test_lesson_points_only_to_lessons_and_the_web(source):
     """A lone notebook has no manual beside it."""
     prose = "\n".join(c.source for c in read_cells(source, solved=True) if c.cell_type != "code")
     for link in re.findall(r"\]\((?!https://|#)([^)\s]+\.\w+)[)#]", prose):
-        assert (ROOT / "lessons" / link).with_suffix(".py") in SOURCES, link
+        assert link in [f"{each.stem}.ipynb" for each in SOURCES], link
     assert not re.findall(r"(?<![/\w])(?:docs|benchmarks|tools)/\S*|\bREADME\b", prose)
 
 

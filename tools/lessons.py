@@ -1,4 +1,4 @@
-"""Make the student and solution notebooks from their one source in lessons/, or try a source.
+"""Make the student and solution notebooks from their one source in notebooks/source/, or try one.
 
 python -m tools.lessons [01 02]            # build and store all of them, or some
 python -m tools.lessons 01 --check         # run with the solutions and the claims

@@ -14,8 +14,8 @@ from scipy import ndimage
 from segtools.cutout.levels import WHITE, to_levels
 from segtools.fast.cutout.pyramid import odd_shape
 from segtools.fast.progress import interruptible
+from segtools.files.pictures import to_8_bit
 from segtools.inputs import as_channels, as_image, valid_pixels, with_no_data
-from segtools.pictures import to_8_bit
 from segtools.resizing import resample_labels, shrink
 
 TEXTURE_PIXELS = 300_000

@@ -15,12 +15,12 @@ from segtools.files.atomic import write_atomically
 from segtools.files.geotiff import geo_tags
 from segtools.files.opening import Source, opened
 from segtools.files.photos import read_photo, upright
+from segtools.files.pictures import png_bytes, to_8_bit
 from segtools.files.spacing import tiff_spacing
 from segtools.files.tiffs import slices_of
 from segtools.files.volumes import Volume, nifti_bytes, nifti_volume, open_nifti
 from segtools.inputs import as_channels, as_labels, as_mask, as_rgba, valid_pixels
 from segtools.inputs.transparency import opaque_value
-from segtools.pictures import png_bytes, to_8_bit
 
 _MASK_SUFFIXES = (".png", ".ome.tif", ".ome.tiff", ".tif", ".tiff", ".nii", ".nii.gz")
 _Tags = list[tuple[Any, ...]]

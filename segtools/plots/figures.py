@@ -13,7 +13,7 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from segtools.pictures import outline_of
+from segtools.files.pictures import outline_of
 from segtools.plots.layers import (
     INK,
     MOST_TEXTS,

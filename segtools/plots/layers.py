@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segtools.files.pictures import PALETTE, PALETTE_RGB, to_8_bit
 from segtools.inputs import as_channels, has_no_data, valid_pixels
-from segtools.pictures import PALETTE, PALETTE_RGB, to_8_bit
 
 BLUE, ORANGE, GREEN, PINK, YELLOW, NAVY, RED, WHITE = PALETTE
 MOST_TEXTS = 200

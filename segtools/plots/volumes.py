@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import ndimage
 
-from segtools.pictures import PALETTE_RGB
+from segtools.files.pictures import PALETTE_RGB
 from segtools.plots.layers import Photo
 from segtools.plots.panels import Picture
 

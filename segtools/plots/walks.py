@@ -3,7 +3,7 @@
 import numpy as np
 
 from segtools import Walks
-from segtools.pictures import PALETTE
+from segtools.files.pictures import PALETTE
 from segtools.plots.layers import RED, WHITE, Dots, Heat, Line, Mark, Text
 from segtools.plots.panels import Picture
 

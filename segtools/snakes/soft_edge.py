@@ -8,7 +8,7 @@ height between the background and the object.
 
 import numpy as np
 
-from segtools.pictures import outline_of
+from segtools.files.pictures import outline_of
 from segtools.snakes.criterion import Fit, Model
 from segtools.snakes.levels import Levels
 from segtools.snakes.masks import DIRECTIONS

@@ -5,8 +5,6 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from segtools.bundled import bundled_folder
-
 COMMANDS = ("handouts", "assign", "grade")
 
 
@@ -55,9 +53,9 @@ def _run(options: argparse.Namespace) -> None:
         print(f"The handouts are in {options.folder.resolve()}")
     elif options.command == "assign":
         from segtools.teaching.assignments import assign
-        from segtools.teaching.sources import lesson_sources
+        from segtools.teaching.sources import all_sources
 
-        known = lesson_sources() + sorted(bundled_folder("projects").glob("*.py"))
+        known = all_sources()
         present = [path for path in known if (options.course / "source" / path.stem).exists()]
         if not (sources := _chosen(options.names, known) or present):
             raise ValueError(

@@ -13,8 +13,8 @@ import nbformat
 from nbformat import NotebookNode
 
 import segtools
-from segtools.bundled import bundled_folder
 from segtools.files import write_atomically
+from segtools.samples import bundled_folder
 from segtools.teaching.sources import as_notebook, read_cells
 
 SETUP_TITLE = "# @title Set-up: run this cell first. It holds the course's package."
@@ -38,7 +38,7 @@ INSTALL = """\
     %pip install --quiet "{target}" {{keep}}
     importlib.invalidate_caches()"""
 
-_LEFT_OUT = {"lessons", "notebooks", "projects", "teaching", "__pycache__"}
+_LEFT_OUT = {"notebooks", "teaching", "__pycache__"}
 
 
 def export_handouts(sources: list[Path], folder: Path) -> None:
@@ -88,6 +88,8 @@ def lean_wheel() -> tuple[str, bytes]:
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not _LEFT_OUT & set(path.relative_to(folder).parts)
     }
+    for checks in bundled_folder("notebooks").glob("source/[0-9]*/[a-z]*.py"):
+        files[f"segtools/exercises/{checks.name}"] = checks.read_bytes()
     installed = importlib.metadata.distribution("segtools-notebooks")
     release = f"segtools_notebooks-{installed.version}"
     details = f"{release}.dist-info"

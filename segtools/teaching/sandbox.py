@@ -7,7 +7,7 @@ from pathlib import Path
 from jupyter_client.manager import KernelManager
 
 import segtools
-from segtools.bundled import bundled_folder
+from segtools.samples import bundled_folder
 
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives", "/etc/fonts")
 
@@ -55,6 +55,7 @@ def _bubblewrap(*more: Path) -> list[str]:
         "PYTHONPATH",
         str(package.parent),
     ]
-    for path in (*_SYSTEM, sys.base_prefix, sys.prefix, package, bundled_folder("data"), *more):
+    bundled = map(bundled_folder, ("data", "notebooks"))
+    for path in (*_SYSTEM, sys.base_prefix, sys.prefix, package, *bundled, *more):
         command += ["--ro-bind-try", str(path), str(path)]
     return command

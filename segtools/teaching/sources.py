@@ -8,7 +8,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from segtools.bundled import bundled_folder
+from segtools.samples import bundled_folder
 
 WRITTEN_BLANK = "*Your answer here. Double-click to edit.*"
 CHECK = re.compile(r"^(check\.\w+)\((.*)\)\Z", re.M)
@@ -20,7 +20,13 @@ _LONG_IMPORT = re.compile(r"^(from \S+ import) \(\n(.*?),\n\)", re.M | re.S)
 
 
 def lesson_sources() -> list[Path]:
-    return sorted(bundled_folder("lessons").glob("[0-9]*.py"))
+    return [source for source in all_sources() if source.name[0].isdigit()]
+
+
+def all_sources() -> list[Path]:
+    """The lessons and the projects. Each is a folder with a script of the folder's name."""
+    folders = sorted(bundled_folder("notebooks").glob("source/*"))
+    return [script for folder in folders if (script := folder / f"{folder.name}.py").exists()]
 
 
 def tagged(cell: NotebookNode, tag: str) -> bool:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from segtools import CutOut, WalkerResult, cut_out, guided_walker
 from segtools.course.comparison import Trial, compare_methods
 from segtools.features import FEATURES
+from segtools.files.pictures import PALETTE
 from segtools.metrics import iou
-from segtools.pictures import PALETTE
 from segtools.plots.layers import YELLOW, Heat, Regions, Selection
 from segtools.plots.panels import Picture
 from segtools.resizing import resample_labels

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools.erasing import without_traced
 from segtools.files import cutout_png, load_image, mask_png, write_atomically
+from segtools.files.pictures import palette_png_bytes
 from segtools.inputs import (
     as_channels,
     as_count,
@@ -29,11 +29,11 @@ from segtools.inputs import (
     has_no_data,
     valid_pixels,
 )
-from segtools.pictures import palette_png_bytes
 from segtools.plots.layers import Layer, Photo, Raster, Regions, Selection
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.resizing import enlarge_mask, resample_labels, shrink
 from segtools.shapes import OnSlice, Shape, Shapes, as_shapes, check_on_image
+from segtools.shapes.erasing import without_traced
 from segtools.widgets.controls import Control
 from segtools.widgets.sketch import Sketch, Source, Subject, read_only
 from segtools.widgets.tools import Tool

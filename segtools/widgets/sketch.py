@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from segtools.pictures import to_8_bit
+from segtools.files.pictures import to_8_bit
 from segtools.plots.layers import Photo
 from segtools.resizing import resample_labels, shrink, working_shape
 from segtools.shapes import Shape, check_fit, paint

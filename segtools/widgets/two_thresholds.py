@@ -5,9 +5,9 @@ from numpy.typing import ArrayLike
 
 from segtools import WalkerResult, black_and_white, random_walker, threshold_seeds
 from segtools.features import brightness
+from segtools.files.pictures import PALETTE
 from segtools.inputs import value_range
 from segtools.metrics import iou
-from segtools.pictures import PALETTE
 from segtools.plots.histograms import gray_histogram
 from segtools.plots.layers import BLUE, ORANGE, WHITE, Line, Photo, Regions
 from segtools.plots.panels import Chart, Picture

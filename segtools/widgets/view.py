@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from IPython.display import display
 
-from segtools.pictures import PALETTE
+from segtools.files.pictures import PALETTE
 from segtools.plots.layers import Raster
 from segtools.plots.panels import Chart
 from segtools.shapes import OnSlice, Polygon, lies_off

@@ -10,8 +10,8 @@ import pytest
 pytest.importorskip("nbgrader", reason="needs the grade extra")
 
 from benchmarks.grading import LESSON, grade_class, read_grades, solve
-from segtools.bundled import bundled_folder
 from segtools.launcher import main
+from segtools.samples import bundled_folder
 from segtools.teaching.assignments import Course, assign, read_roster
 from segtools.teaching.projects import PROJECTS
 from segtools.teaching.projects.keys import DATA_TITLE, load_key
@@ -141,7 +141,7 @@ def test_handouts_hold_the_students_cells_and_no_more(tmp_path):
 
 @pytest.mark.parametrize("name", PROJECTS)
 def test_a_projects_model_answer_scores_on_the_students_own_data(name, tmp_path):
-    source = bundled_folder("projects") / f"{name}.py"
+    source = bundled_folder("notebooks") / f"source/{name}/{name}.py"
     (tmp_path / "course").mkdir()
     (tmp_path / "course" / "secret.txt").write_text("known to this test")
     course = new_course(tmp_path, [source])
@@ -171,7 +171,7 @@ def test_a_projects_model_answer_scores_on_the_students_own_data(name, tmp_path)
 
 
 def test_the_secret_decides_the_data(tmp_path):
-    source = bundled_folder("projects") / "photo.py"
+    source = bundled_folder("notebooks") / "source/photo/photo.py"
     first, second = (new_course(tmp_path / name, [source], ["ann"]) for name in "ab")
     keys = [course.root / "keys" / "photo" / "ann.npz" for course in (first, second)]
     mask = load_key(keys[0])["mask"]
