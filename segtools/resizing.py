@@ -61,12 +61,13 @@ def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return resample(planes, (shape[0], planes.shape[1])).reshape(shape)
 
 
-def resample_labels(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Labels, or any image, at another `shape`: each pixel takes the value under its center."""
-    if labels.shape[:2] == shape[:2]:
-        return labels
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new)
-        for new, old in zip(shape[:2], labels.shape[:2], strict=True)
-    )
-    return labels.take(columns, axis=1).take(rows, axis=0)
+def resample_labels(labels: np.ndarray, shape: tuple[int, ...], axes: int = 2) -> np.ndarray:
+    """Labels, or any image, at another `shape`: each pixel takes the value under its center.
+
+    Only the first `axes` axes change, so that channels stay as they are.
+    """
+    for axis in reversed(range(axes)):
+        new, old = shape[axis], labels.shape[axis]
+        if new != old:
+            labels = labels.take((2 * np.arange(new) + 1) * old // (2 * new), axis)
+    return labels
