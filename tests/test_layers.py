@@ -15,7 +15,7 @@ LAYERS = {
     "display": {"widgets", "exercises", "plots"},
     "course": {"course", "samples"},
     "methods": {"color", "walker", "cutout", "snakes", "objects", "graph_cuts", "thresholds"},
-    "common": {"results", "features", "metrics", "shapes", "files"},
+    "common": {"results", "regions", "features", "metrics", "shapes", "files"},
     "fast": {"fast", "resizing"},
     "inputs": {"inputs", "__init__"},
 }

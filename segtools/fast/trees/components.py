@@ -1,0 +1,79 @@
+"""Building a component tree, adding up along it, and choosing from it.
+
+Images are flat, with a frame of level 0 around them, so that every pixel has all its neighbors.
+`steps` leads from a pixel to these. Node 0 stands for the frame, and for pixels with no data.
+Any other node has a lower number than its parent.
+"""
+
+import numpy as np
+
+from segtools.fast.compiling import kernel
+
+
+@kernel()
+def grow_tree(levels, order, steps, nodes, parents, roots):
+    """Add the pixels in `order`, brightest first, by union-find. Return the number of nodes.
+
+    Regions that meet at one level leave spare nodes, which have their parent's level.
+    """
+    count, first_of_level, level = 1, 1, 0
+    for pixel in order:
+        if levels[pixel] != level:
+            level, first_of_level = levels[pixel], count
+        node = 0
+        for step in steps:
+            other = nodes[pixel + step]
+            while roots[other] != other:
+                roots[other] = roots[roots[other]]
+                other = roots[other]
+            if other == 0 or other == node:
+                continue
+            if node == 0 and other >= first_of_level:
+                node = other
+                continue
+            if node == 0:
+                node = roots[count] = count
+                count += 1
+            child, node = min(node, other), max(node, other)
+            parents[child] = roots[child] = node
+        if node == 0:
+            node = roots[count] = count
+            count += 1
+        nodes[pixel] = node
+    return count
+
+
+@kernel()
+def add_up(levels, steps, nodes, parents, gray, slope, sums):
+    """Each region's area, its sum of `gray`, its outline's length, and the sum of `slope` on that.
+
+    The side between two pixels joins the outline with the brighter, and leaves with the darker.
+    """
+    for pixel in range(len(nodes)):
+        node = nodes[pixel]
+        if node == 0:
+            continue
+        length, total = 0, 0.0
+        for step in steps:
+            own, other = levels[pixel], levels[pixel + step]
+            sign = (other > 0) * (np.int32(own > other) - np.int32(own < other))
+            length += sign
+            total += sign * (slope[pixel] + slope[pixel + step])
+        sums[node, 0] += 1
+        sums[node, 1] += gray[pixel]
+        sums[node, 2] += length
+        sums[node, 3] += total / 2
+    for node in range(1, len(parents)):
+        for column in range(4):
+            sums[parents[node], column] += sums[node, column]
+
+
+@kernel()
+def choose(parents, gains, within, owners):
+    """Give each node the chosen node that holds it, for the largest total gain with no overlap."""
+    for node in range(1, len(parents)):
+        within[parents[node]] += max(gains[node], within[node])
+    for node in range(len(parents) - 1, 0, -1):
+        owners[node] = owners[parents[node]]
+        if owners[node] == 0 and gains[node] > within[node]:
+            owners[node] = node
