@@ -1,6 +1,5 @@
-"""The lessons are well formed, and run solved and with another image. nbval runs them blank."""
+"""The lessons are well formed, their claims hold, and nothing that a student does breaks them."""
 
-import ast
 import re
 
 import nbformat
@@ -10,24 +9,15 @@ from segtools.teaching.sources import WRITTEN_BLANK, read_cells, tagged
 from tools.lessons import (
     ROOT,
     SOURCES,
-    check_solved,
-    check_swapped,
     generate,
     lacks_torch,
     notebook_path,
     verdicts,
 )
+from tools.trials import alternatives, trial
 
 each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
-each_runnable_lesson = pytest.mark.parametrize(
-    "source",
-    [
-        pytest.param(
-            path, id=path.stem, marks=pytest.mark.skipif(lacks_torch(path), reason="needs torch")
-        )
-        for path in SOURCES
-    ],
-)
+INLINE_CALL = r"""`[^`\n]*(?:(?:Explorer|\bexplore)\([^)]|\("[^"]+\.[a-z]+")[^`\n]*`"""
 each_version = pytest.mark.parametrize("solved", [False, True], ids=["student", "solution"])
 
 
@@ -55,16 +45,70 @@ def test_checks_pass_when_solved_and_wait_otherwise(source, solved):
     assert all(v.startswith("✓ Right" if solved else "○ Not attempted") for v in said), said
 
 
-@pytest.mark.solved
-@each_runnable_lesson
-def test_claims_hold_and_solutions_pass(source):
-    check_solved(source)
+@pytest.fixture(scope="class", params=SOURCES, ids=lambda path: path.stem)
+def lesson(request):
+    if lacks_torch(request.param):
+        pytest.skip("needs torch")
+    with trial(request.param) as opened:
+        yield opened
 
 
-@pytest.mark.swapped
-@each_runnable_lesson
-def test_lesson_runs_with_another_image(source):
-    check_swapped(source)
+class TestRunning:
+    """These share a lesson's first run, and repeat only the cells that a change reaches."""
+
+    @pytest.mark.solved
+    def test_claims_hold_and_solutions_pass(self, lesson):
+        lesson.check_claims()
+
+    @pytest.mark.used
+    def test_every_line_to_paste_or_change_runs_as_written(self, lesson):
+        lesson.check_hints()
+
+    @pytest.mark.used
+    def test_no_use_of_an_explorer_stops_run_all(self, lesson):
+        lesson.check_explorers()
+
+
+FAULTY_START = """# %%
+from pathlib import Path
+
+from segtools import Rectangle, sample
+from segtools.widgets import GaussianExplorer
+
+photo = sample("coffee")[::8, ::8]
+mine = GaussianExplorer(photo, Rectangle(5, 5, 20, 20))
+"""
+
+
+@pytest.mark.parametrize(
+    ("cells", "check", "complaint"),
+    [
+        ("# %%\nmine.mask  # of the explorer", "explorers", "After this: Clear"),
+        ("# %%\nphoto[mine.roi]  # of the explorer", "explorers", "uploading a color image"),
+        ("# %%\n1 / mine.threshold  # of the explorer", "explorers", "threshold = 0"),
+        ("# %%\nroi = mine.roi  # of the explorer\n# %%\nroi.sum()", "explorers", "no comment"),
+        ('# %%\nx = 1  # or: load_image("mine.jpg")', "hints", "'load_image' is not defined"),
+        ("# %% [markdown]\n# ```python\n# print(seeds)\n# ```", "hints", "'seeds' is not defined"),
+        ('# %%\nx = 1  # or: Path("mine.jpg").write_text("")', "hints", "mine.jpg has changed"),
+        ('# %%\nx = 1  # or: Path("a" + ".csv").touch()', "hints", "does not announce"),
+        ('# %%\nfolder = "."  # or: "my images"', "hints", "broken.jpg"),
+    ],
+)
+def test_trials_catch_each_kind_of_fault(tmp_path, cells, check, complaint):
+    source = tmp_path / "faulty.py"
+    source.write_text(f"{FAULTY_START}\n{cells}\n")
+    with trial(source) as faulty, pytest.raises(Exception, match=complaint):
+        getattr(faulty, f"check_{check}")()
+
+
+@each_lesson
+def test_hints_are_written_so_that_they_are_tried(source):
+    cells = read_cells(source, solved=False)
+    (image,) = (cell for cell in cells if tagged(cell, "image"))
+    assert any("mine." in line for line, _ in alternatives(image.source))
+    for cell in cells:
+        untried = r"#(?! or: ).*\bload_\w+\(" if cell.cell_type == "code" else INLINE_CALL
+        assert not re.findall(untried, cell.source), "Use `# or:`, or a python block."
 
 
 @each_lesson
@@ -92,8 +136,6 @@ def test_lesson_has_its_parts(source):
     ]:
         assert part in text
     cells = read_cells(source, solved=False, claims=True)
-    (image,) = (cell for cell in cells if tagged(cell, "image"))
-    assert isinstance(ast.parse(image.source).body[0], ast.Assign)
     assert not any("SOLUTION" in cell.source for cell in cells)
     assert any(tagged(cell, "claim") for cell in cells)
     assert {cell.source for cell in cells if tagged(cell, "written")} == {WRITTEN_BLANK}

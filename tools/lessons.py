@@ -1,12 +1,11 @@
 """Make the student and solution notebooks from their one source in notebooks/source/, or try one.
 
-python -m tools.lessons [01 02]            # build and store all of them, or some
-python -m tools.lessons 01 --check         # run with the solutions and the claims
-python -m tools.lessons 01 --swap [PHOTO]  # run with another photo in the image cell
+python -m tools.lessons [01 02]     # build and store all of them, or some
+python -m tools.lessons 01 --check  # run with the solutions and the claims
+python -m tools.lessons 01 --use    # follow every hint, and use every explorer in every way
 """
 
 import argparse
-import ast
 import base64
 import importlib.util
 import io
@@ -26,9 +25,6 @@ from tools.setup_cell import badge, repository_address, setup_source
 ROOT = Path(__file__).parent.parent
 SOURCES = lesson_sources()
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-# No lesson's own image has this size, and it is smaller than most, so fixed positions miss it.
-_OTHER_PHOTO = 'segtools.sample("chelsea")[20:281, 90:293]'
-_OTHER_VOLUME = 'segtools.sample("camera")[100:196, 160:320].reshape(12, 32, 40)'
 
 
 def notebook_path(source: Path, solved: bool) -> Path:
@@ -54,27 +50,6 @@ def generate(source: Path, solved: bool, claims: bool = False) -> NotebookNode:
 
 def verdicts(notebook: NotebookNode) -> list[str]:
     return [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if tagged(cell, "check")]
-
-
-def check_solved(source: Path) -> None:
-    """Run the lesson with its solutions. Every claim must hold, and every check pass."""
-    notebook = generate(source, solved=True, claims=True)
-    execute(notebook)
-    if wrong := [verdict for verdict in verdicts(notebook) if not verdict.startswith("✓")]:
-        raise RuntimeError(f"A solution fails its check: {wrong[0]}")
-
-
-def check_swapped(source: Path, photo: Path | None = None) -> None:
-    """Run the lesson with another image as the first value in its image cell."""
-    notebook = generate(source, solved=True)
-    (cell,) = (cell for cell in notebook.cells if tagged(cell, "image"))
-    other = _OTHER_VOLUME if "volume" in source.stem else _OTHER_PHOTO
-    if photo:
-        other = f"segtools.load_image({str(photo.resolve())!r})"
-    code = ast.parse(cell.source)
-    code.body[0].value = ast.parse(other, mode="eval").body
-    cell.source = f"import segtools\n{ast.unparse(code)}"
-    execute(notebook)
 
 
 def execute(notebook: NotebookNode) -> None:
@@ -136,24 +111,35 @@ def _with_palette(picture: Image.Image) -> Image.Image:
     return picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2)
 
 
+def _try(source: Path, options: argparse.Namespace) -> None:
+    from tools.trials import trial  # it loads every explorer, which building does not need
+
+    with trial(source, options.photo) as lesson:
+        if options.check:
+            lesson.check_claims()
+            print(f"{source.name}: the claims hold, and the solutions pass")
+        if options.use:
+            lesson.check_hints()
+            print(f"{source.name}: every hint runs as written")
+            lesson.check_explorers()
+            print(f"{source.name}: no use of an explorer stops it")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("numbers", nargs="*")
     parser.add_argument("--check", action="store_true")
-    parser.add_argument("--swap", nargs="?", type=Path, default=False, metavar="PHOTO")
+    parser.add_argument("--use", action="store_true")
+    parser.add_argument("--photo", type=Path, help='stands for the student\'s "mine.jpg"')
     options = parser.parse_args()
     for source in SOURCES:
         if not source.name.startswith(tuple(options.numbers) or ""):
             continue
-        if options.check:
-            check_solved(source)
-            print(f"{source.name}: the claims hold, and the solutions pass")
-        if options.swap is not False:
-            check_swapped(source, options.swap)
-            print(f"{source.name}: runs with another image")
-        if not options.check and options.swap is False:
+        if options.check or options.use:
+            _try(source, options)
+        else:
             build(source, solved=False)
             build(source, solved=True)
 
