@@ -9,6 +9,7 @@ from .cutout import MethodsExplorer as MethodsExplorer
 from .features import FeatureExplorer as FeatureExplorer
 from .features import RadarExplorer as RadarExplorer
 from .flood import FloodExplorer as FloodExplorer
+from .functions import explore as explore
 from .graph_cuts import GraphCutExplorer as GraphCutExplorer
 from .level_set import LevelSetExplorer as LevelSetExplorer
 from .objects import CountExplorer as CountExplorer

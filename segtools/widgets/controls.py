@@ -1,6 +1,8 @@
 """An explorer's controls. They only hold and check a value: the canvas draws them."""
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,11 @@ class Control:
     def checked(self, value: Any) -> Any:
         """The value as the control would hold it. A ValueError says why it cannot."""
         raise NotImplementedError
+
+    @property
+    def argument(self) -> Any:
+        """What the value stands for, in a call of a function."""
+        return self.value
 
     def looks(self) -> dict[str, Any]:
         """What the browser needs to draw it."""
@@ -83,16 +90,21 @@ class Slider(Control):
 
 
 class Choice(Control):
-    """One of some options."""
+    """One of some options. A mapping gives each a name, which is then the value."""
 
     def __init__(self, description: str, value: object, options: Iterable[object]) -> None:
         self.options = tuple(options)
+        self._meanings = options if isinstance(options, Mapping) else {}
         super().__init__(description, self.options[0] if value is None else value)
 
     def checked(self, value: Any) -> Any:
         if value not in self.options:
             raise ValueError(f"{self.description} must be one of {self.options}, not {value!r}.")
         return self.options[self.options.index(value)]
+
+    @property
+    def argument(self) -> Any:
+        return self._meanings.get(self.value, self.value)
 
     def looks(self) -> dict[str, Any]:
         return super().looks() | {"options": list(self.options)}
@@ -133,6 +145,52 @@ def choice(description: str, options: Iterable[object], value: object = None) ->
 def checkbox(description: str, value: bool = False) -> Checkbox:
     """A box to tick."""
     return Checkbox(description, bool(value))
+
+
+def abbreviated(name: str, short: Any, default: Any) -> Control:
+    """The control that `short` stands for in `ipywidgets.interact`, at a function's `default`."""
+    default = None if default is inspect.Parameter.empty else default
+    match short:
+        case Control():
+            return short
+        case bool():
+            return checkbox(name, short)
+        case tuple([Real(), Real()] | [Real(), Real(), Real()]):
+            return _range_slider(name, default, *short)
+        case list() | range() | Mapping() | np.ndarray() if len(short):
+            if not isinstance(short, Mapping):
+                short = {_name_of(each): each for each in short}
+            start = next(
+                (key for key, each in short.items() if np.array_equal(each, default)), None
+            )
+            return choice(name, short, start)
+    raise ValueError(
+        f"{name}={short!r} is not a control. Give a range such as (0, 100) or (0, 1, 0.05), a "
+        "list of options, or True or False."
+    )
+
+
+def _range_slider(name: str, default: Any, low: Any, high: Any, step: Any = None) -> Slider:
+    if not low < high or not np.isfinite(high - low) or not (step is None or step > 0):
+        raise ValueError(f"The range of {name} must run from low to high, in positive steps.")
+    start = default if isinstance(default, Real) else None
+    whole = all(isinstance(each, Integral | None) for each in (low, high, step, start))
+    step = step or (1 if whole else 10 ** np.floor(np.log10((high - low) / 20)))
+    count = int((high - low) / step + 1e-9)
+    multiples = range(0, count + 1, -(-(count + 1) // MOST_POSITIONS))
+    steps = [low + k * step if whole else float(f"{low + k * step:.12g}") for k in multiples]
+    start = steps[len(steps) // 2] if start is None else start
+    return Slider(name, start, steps, (min(low, start), max(high, start)), whole)
+
+
+def _name_of(option: object) -> object:
+    """An option as a work file can hold it."""
+    option = option.item() if isinstance(option, np.generic) else option
+    return (
+        option
+        if isinstance(option, str | int | float)
+        else getattr(option, "__name__", str(option))
+    )
 
 
 def _evenly(low: float, high: float, step: float) -> list[float]:

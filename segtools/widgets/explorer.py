@@ -32,6 +32,7 @@ from segtools.inputs import (
 from segtools.plots.layers import Layer, Photo, Raster, Regions, Selection
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.resizing import enlarge_mask, resample_labels, shrink
+from segtools.results import Result
 from segtools.shapes import OnSlice, Shape, Shapes, as_shapes, check_on_image
 from segtools.shapes.erasing import without_traced
 from segtools.widgets.controls import Control
@@ -44,12 +45,16 @@ if TYPE_CHECKING:
     from segtools.widgets.canvas import Canvas
     from segtools.widgets.view import View
 
-__all__ = ["Explorer", "Files", "ImageSource", "Shapes"]
+__all__ = ["Explorer", "Files", "Hint", "ImageSource", "Shapes"]
 
 ImageSource = ArrayLike | str | PathLike[str] | bytes
 Files = dict[str, Callable[[], bytes]]
 UNDO_STEPS = 100
 STOPPED = "Stopped before the end. Your drawing is kept: draw or move a control to go on."
+
+
+class Hint(ValueError):
+    """There is no result yet, through no mistake. It shows as a message, and not as an error."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,8 @@ class Explorer:
     docs/explorers.md describes the rest.
     """
 
-    tools: ClassVar[Sequence[str | Tool]] = ("rectangle", "lasso", "polygon", "brush", "eraser")
-    label_names: ClassVar[Sequence[str]] = ("ROI",)
+    tools: Sequence[str | Tool] = ("rectangle", "lasso", "polygon", "brush", "eraser")
+    label_names: Sequence[str] = ("ROI",)
     dimensions: ClassVar[int] = 2
     takes_any_channels: ClassVar[bool] = False
     working_pixels: ClassVar[int] = 400_000
@@ -117,6 +122,12 @@ class Explorer:
     def labels_in(self, result: Any) -> np.ndarray:
         """The segmentation within a result: a Boolean mask, or labels."""
         return result.labels
+
+    def background_in(self, result: Any) -> int:
+        """The highest label that is not part of `mask`."""
+        if isinstance(result, Result):
+            return int(result.labels[~result.mask].max(initial=0))  # type: ignore[attr-defined]
+        return 1
 
     def call(self) -> str:
         """The line of Python that equals the current settings."""
@@ -224,8 +235,17 @@ class Explorer:
 
     @property
     def mask(self) -> np.ndarray:
-        """True on the object. Of several labels, 1 is the background."""
-        return _object_in(self.labels)
+        """True on the object, as in the result's own `mask`."""
+        return _object_in(self.labels, self.background_in(self.result))
+
+    @property
+    def has_result(self) -> bool:
+        """Whether `result`, `labels` and `mask` can be read. If not, the screen says why."""
+        try:
+            _ = self.result
+        except ValueError:
+            return False
+        return True
 
     @property
     def picked(self) -> tuple[int, ...] | None:
@@ -403,20 +423,29 @@ class Explorer:
         large = grow(labels, self.subject.size)
         return large * valid_pixels(self.image) if has_no_data(self.image) else large
 
-    def mask_files(self, labels: Callable[[], np.ndarray], name: str = "") -> Files:
+    def mask_files(
+        self,
+        labels: Callable[[], np.ndarray],
+        name: str = "",
+        background: Callable[[], int] | None = None,
+    ) -> Files:
         """A mask and a cut-out of full-size `labels`, for `files`. `name` tells several apart."""
 
-        def found() -> np.ndarray:
-            if not _object_in(each := labels()).any():
+        def found() -> tuple[np.ndarray, np.ndarray]:
+            each = labels()
+            inside = _object_in(
+                each, background() if background else self.background_in(self.result)
+            )
+            if not inside.any():
                 raise ValueError("Nothing is selected, so the file would be blank.")
-            return each
+            return each, inside
 
         def mask() -> bytes:
-            each = found()
-            return palette_png_bytes(each) if each.max() > 2 else mask_png(_object_in(each))
+            each, inside = found()
+            return palette_png_bytes(each) if each.max() > 2 else mask_png(inside)
 
         def cut_out() -> bytes:
-            rgba, inside = self.subject.source.rgba, _object_in(found()) & valid_pixels(self.image)
+            rgba, inside = self.subject.source.rgba, found()[1] & valid_pixels(self.image)
             return cutout_png(self.subject.shown if rgba is None else as_viewed(rgba), inside)
 
         return {f"{name} mask.png".strip(): mask, f"{name} cut-out.png".strip(): cut_out}
@@ -590,14 +619,27 @@ class Explorer:
             shown = self.show(self.preview)
             self._frames, self._error = [shown] if isinstance(shown, Frame) else shown, ""
             self._is_stale = False
-        except ValueError as refusal:  # an empty canvas is not a mistake
-            self._show_no_result(*([str(refusal)] if self.shapes else ["", str(refusal)]))
+        except Hint as hint:
+            self._show_no_result("", str(hint))
+        except ValueError as refusal:
+            if self._is_unfinished():
+                self._show_no_result("", str(refusal))
+            else:
+                self._show_no_result(str(refusal))
         except MemoryError:
             self._show_no_result("There is not enough memory for this. Use a smaller image.")
         except BaseException as error:
             stopped = isinstance(error, KeyboardInterrupt)
             self._show_no_result(STOPPED if stopped else f"Stopped by {error!r}.")
             raise
+
+    def _is_unfinished(self) -> bool:
+        """An empty canvas is no mistake, and nor is the first of the two labels that are needed."""
+        if not self.shapes:
+            return bool(self.tools)
+        highest = self.working_drawing.max()
+        has_one = highest > 0 and np.isin(self.working_drawing, (0, highest)).all()
+        return len(self.label_names) > 1 and bool(has_one)
 
     def _show_no_result(self, error: str, message: str = "") -> None:
         before = self._frames[-1] if self._frames else Frame(())
@@ -608,5 +650,5 @@ class Explorer:
         return Regions(drawing, opacity=0.25 if len(self.label_names) == 1 else 0.75)
 
 
-def _object_in(labels: np.ndarray) -> np.ndarray:
-    return labels if labels.dtype == bool else labels > 1
+def _object_in(labels: np.ndarray, background: int = 1) -> np.ndarray:
+    return labels if labels.dtype == bool else labels > background

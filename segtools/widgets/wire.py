@@ -40,6 +40,10 @@ class Frame:
     columns: int | None = None
 
 
+class SidePicture(Picture):
+    """A picture of something other than the image. It is not drawn on, and does not zoom."""
+
+
 class Encoder:
     """Sorts arrays into stores. A store is sent only when it changes, so a stroke does not resend
     the photo, and a threshold does not resend the scores."""
@@ -81,6 +85,7 @@ class Encoder:
         }
         if isinstance(panel, Picture):
             described["plane"] = panel.plane
+            described["isAside"] = isinstance(panel, SidePicture)
         if isinstance(panel, Chart):
             described["chart"] = {
                 "xlabel": panel.xlabel,
@@ -97,7 +102,8 @@ class Encoder:
                 described = self._mark(layer)
             else:
                 described = self._raster(layer, "photos" if isinstance(layer, Photo) else "rasters")
-                if isinstance(panel, Picture) and (detail := self._magnify(layer)):
+                zooms = isinstance(panel, Picture) and not isinstance(panel, SidePicture)
+                if zooms and (detail := self._magnify(layer)):
                     store = "zoomed_photos" if isinstance(layer, Photo) else "zoomed_rasters"
                     described["detail"] = self._raster(detail, store)
             self._layers[id(layer)] = len(self._layers), described

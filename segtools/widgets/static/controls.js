@@ -12,6 +12,7 @@ class Controls {
   }
 
   update() {
+    for (const [name, { element }] of Object.entries(this.parts)) element.hidden = !(name in this.app.scene.controls);
     for (const [name, looks] of Object.entries(this.app.scene.controls)) {
       if (!this.parts[name]) {
         const part = { slider: sliderPart, choice: choicePart, checkbox: checkboxPart }[looks.kind];
@@ -19,7 +20,8 @@ class Controls {
         const { inputs } = (this.parts[name] = part(looks, set, (text) => this.app.complain(text)));
         const children = looks.kind === "checkbox" ? [...inputs, looks.description] : [looks.description, ...inputs];
         const attributes = { class: "segtools-control", "data-description": looks.description };
-        this.element.append(make(looks.kind === "slider" ? "span" : "label", attributes, ...children));
+        this.parts[name].element = make(looks.kind === "slider" ? "span" : "label", attributes, ...children);
+        this.element.append(this.parts[name].element);
       }
       for (const input of this.parts[name].inputs) input.disabled = looks.disabled || this.app.isOffline;
       this.parts[name].show(this.valueOf(name), looks);

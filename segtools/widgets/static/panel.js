@@ -24,7 +24,7 @@ class PanelView {
     const { scene, arrays, zoom } = this.app;
     Object.assign(this, { panel, arrays });
     // A picture of the image, or of a slice, has a `size` in its pixels. It can be zoomed.
-    const isOfImage = !panel.chart && (scene.shape.length === 2 || panel.plane);
+    const isOfImage = !panel.chart && !panel.isAside && (scene.shape.length === 2 || panel.plane);
     this.size = isOfImage ? scene.shape.filter((_, axis) => axis !== panel.plane?.[0]) : null;
     this.part = this.size ? zoom.partOf(this) : WHOLE;
     this.layers = panel.rasters.map((raster) => zoom.sharpest(raster, this.part));

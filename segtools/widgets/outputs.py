@@ -1,0 +1,90 @@
+"""What a plain function returns, as panels."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from segtools.files.pictures import PALETTE, to_8_bit
+from segtools.inputs import as_channels
+from segtools.plots.layers import Heat, Photo, Raster, Regions, Selection
+from segtools.plots.panels import Panel, Picture
+from segtools.resizing import resample_labels, working_shape
+from segtools.results import Result
+from segtools.widgets.sketch import Subject
+from segtools.widgets.wire import SidePicture
+
+MOST_PIXELS = 400_000  # shown of a picture that has not the image's size
+
+
+def is_panel(output: Any) -> bool:
+    """Words and numbers go under the panels."""
+    return not isinstance(output, str | Real)
+
+
+def caption_of(title: str, output: str | float) -> str:
+    text = output if isinstance(output, str) else f"{output:,.6g}."
+    return f"{title}: {text}" if title else text
+
+
+def segmentation_of(output: Any, image: np.ndarray) -> Any:
+    """The mask or the labels that an output stands for, or None for a picture or a score."""
+    if isinstance(output, Result):
+        return output.labels  # type: ignore[attr-defined]
+    if not isinstance(output, np.ndarray) or output.ndim != 2 or output.dtype.kind not in "biu":
+        return None
+    is_gray = output.dtype in (np.uint8, image.dtype) and output.max(initial=0) > len(PALETTE)
+    return None if is_gray or output.min(initial=0) < -1 else output
+
+
+def panel_of(title: str, output: Any, subject: Subject) -> Panel:
+    """A mask veils the photo, labels tint it, and any other array is a picture of its own."""
+    if isinstance(output, Panel):
+        return output
+    if isinstance(output, Raster):
+        fits = output.shape == subject.working_size
+        return Picture(title, subject.photo, output) if fits else SidePicture(title, output)
+    if output is ... or output is None:
+        nothing = Selection(np.zeros(subject.working_size, bool))
+        return Picture(f"{title}: not written yet", subject.photo, nothing)
+    labels = segmentation_of(output, subject.image)
+    array = output if labels is None else labels
+    if not _is_image(array):
+        what = (
+            f"has shape {array.shape}"
+            if hasattr(array, "shape")
+            else f"is a {type(array).__name__}"
+        )
+        raise ValueError(
+            f'"{title}" {what}. Return a mask, labels, a picture or a score with rows and '
+            "columns, or a dictionary of these."
+        )
+    is_on_image = array.shape[:2] in (subject.size, subject.working_size)
+    size = subject.working_size if is_on_image else working_shape(array.shape, MOST_PIXELS)
+    kind = Picture if is_on_image else SidePicture
+    small = resample_labels(array, size)
+    if labels is None:
+        return kind(title, _picture(small))
+    photo = subject.photo if is_on_image else Photo(np.full(size, 255, np.uint8))
+    if isinstance(output, Result) and not _is_subject(own := output.image, subject):  # type: ignore[attr-defined]
+        photo = Photo(resample_labels(own, size))
+    return kind(title, photo, Selection(small) if small.dtype == bool else Regions(small))
+
+
+def _is_image(array: Any) -> bool:
+    is_numbers = isinstance(array, np.ndarray) and array.dtype.kind in "biuf"
+    return is_numbers and array.ndim in (2, 3) and array.size > 0
+
+
+def _is_subject(image: np.ndarray, subject: Subject) -> bool:
+    return any(np.array_equal(image, each) for each in (subject.working, subject.image))
+
+
+def _picture(array: np.ndarray) -> Raster:
+    if array.ndim == 3 or array.dtype == np.uint8:
+        return Photo(to_8_bit(as_channels(array)), array)
+    values = array[np.isfinite(array)]
+    low, high = (float(values.min()), float(values.max())) if values.size else (0, 1)
+    if min(-low, high) > 0.1 * max(-low, high):  # both signs matter, as in a derivative
+        return Heat(array, "value", min(low, -high), max(-low, high), colormap="RdBu_r")
+    return Heat(array, "value", low, high, colormap="gray")
