@@ -1,26 +1,6 @@
 """Reading pictures, volumes and labels, and writing results."""
 
-from segtools.files.atomic import replacing, write_atomically
-from segtools.files.geotiff import map_coordinates, map_crs
-from segtools.files.reading import load_image, load_labels
-from segtools.files.spacing import PixelSize, pixel_size
-from segtools.files.volumes import Volume, load_volume
-from segtools.files.writing import cutout_png, mask_bytes, mask_png, save_cutout, save_mask
+import lazy_loader
 
-__all__ = [
-    "PixelSize",
-    "Volume",
-    "cutout_png",
-    "load_image",
-    "load_labels",
-    "load_volume",
-    "map_coordinates",
-    "map_crs",
-    "mask_bytes",
-    "mask_png",
-    "pixel_size",
-    "replacing",
-    "save_cutout",
-    "save_mask",
-    "write_atomically",
-]
+# The decoders are slow to import, so each name in __init__.pyi loads on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

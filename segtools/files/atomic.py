@@ -26,6 +26,10 @@ def replacing(path: str | PathLike[str]) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+    except OSError as error:
+        if str(error.filename) != str(temporary):
+            raise
+        raise type(error)(f"{target} could not be saved: {error.strerror}.") from None
     finally:
         temporary.unlink(missing_ok=True)
 

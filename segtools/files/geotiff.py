@@ -1,95 +1,80 @@
-"""Where a GeoTIFF lies on the map."""
+"""Where a GeoTIFF lies on the map. `tags` holds its tags by name."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from tifffile import TiffFile, TiffPage
+from tifffile import TiffPage
 
-from segtools.files.opening import Refusal, Source, opened
-
-# The tags of the GeoTIFF standard, and the keys in its directory.
-_SCALE, _TIE_POINTS, _MATRIX, _KEYS = 33550, 33922, 34264, 34735
-_TAGS = (_SCALE, _TIE_POINTS, _MATRIX, _KEYS, 34736, 34737, 50844)
-_MODEL, _RASTER_TYPE, _GEOGRAPHIC_CRS, _PROJECTED_CRS, _LINEAR_UNIT = 1024, 1025, 2048, 3072, 3076
-_PROJECTED, _PIXEL_IS_POINT, _USER_DEFINED = 1, 2, 32767
-_METERS = {9001: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
-
-
-def map_coordinates(points: ArrayLike, like: Source) -> np.ndarray:
-    """Positions in an image, on the map of the GeoTIFF that it came from.
-
-    Parameters
-    ----------
-    points : (..., 2) array_like
-        (row, column), with pixel centers at whole numbers.
-    like : path or bytes
-        The GeoTIFF. One that has only ground control points is warped by a thin-plate spline.
-
-    Returns
-    -------
-    (..., 2) ndarray
-        (x, y) in the file's own reference system: easting and northing, or longitude and latitude.
-    """
-    positions = np.asarray(points, float)
-    if positions.shape[-1:] != (2,):
-        raise ValueError(f"The points must be (row, column) pairs, not shape {positions.shape}.")
-    with opened(like) as (file, kind):
-        if kind == "tiff":
-            with TiffFile(file) as tiff:
-                if is_georeferenced(tiff.pages.first):
-                    return _on_map(positions, tiff.pages.first)
-        raise Refusal("The file has no place on a map. Give the GeoTIFF that the image came from.")
+Tags = dict[str, Any]
+_SCALE, _TIE_POINTS, _MATRIX = "ModelPixelScaleTag", "ModelTiepointTag", "ModelTransformationTag"
+_KEYS, _TEXT = "GeoKeyDirectoryTag", "GeoAsciiParamsTag"
+TAG_TYPES = {_KEYS: "H", _TEXT: "s"} | dict.fromkeys(
+    [_SCALE, _TIE_POINTS, _MATRIX, "GeoDoubleParamsTag", "RPCCoefficientTag"], "d"
+)
+# The keys in the directory, and some of their values.
+_MODEL, _RASTER_TYPE, _GEOGRAPHIC_CRS, _PROJECTED_CRS = 1024, 1025, 2048, 3072
+_PROJECTION, _METHOD, _LINEAR_UNIT = 3074, 3075, 3076
+_PROJECTED, _GEOGRAPHIC, _PIXEL_IS_POINT, _USER_DEFINED, _METER = 1, 2, 2, 32767, 9001
+_METERS = {_METER: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
+_UTM = {*range(32601, 32661), *range(32701, 32761), *range(25828, 25839), *range(26901, 26924)}
+# Transverse and oblique Mercator, conic and azimuthal maps are true to scale near their center.
+_LOCAL_METHODS = (1, 3, 8, 9, 10, 11, 16, 18)
+# These EPSG systems span the world, a polar cap or a continent, and stretch the ground.
+_STRETCHED = {
+    *(3349, 3395, 3752, 3785, 3832, 3857, 3994),  # Mercator
+    *(3410, 3786, 3975, 4087, 4088, 6933, 8857, 8858, 8859, 32662, 32663),  # other world maps
+    *(3031, 3032, 3411, 3412, 3413, 3976, 3995, 3996, 5041, 5042, 32661, 32761),  # polar
+    *(3034, 3347, 3348, 3978, 3979),  # conformal, of Europe and of Canada
+}
 
 
-def map_crs(like: Source) -> str | None:
-    """A GeoTIFF's reference system, such as "EPSG:32633", or None if it has no such code."""
-    with opened(like) as (file, kind):
-        if kind != "tiff":
-            return None
-        with TiffFile(file) as tiff:
-            keys = _keys(tiff.pages.first)
-    is_projected = keys.get(_MODEL) == _PROJECTED or _PROJECTED_CRS in keys
-    code = keys.get(_PROJECTED_CRS if is_projected else _GEOGRAPHIC_CRS, _USER_DEFINED)
-    return None if code == _USER_DEFINED else f"EPSG:{code}"
+def map_tags(page: TiffPage) -> Tags:
+    """The tags that place the page, as text and lists."""
+    tags = {name: page.tags[name].value for name in TAG_TYPES if name in page.tags}
+    return {name: each if name == _TEXT else np.ravel(each).tolist() for name, each in tags.items()}
 
 
-def is_georeferenced(page: TiffPage) -> bool:
-    return _TIE_POINTS in page.tags or _MATRIX in page.tags
+def is_georeferenced(tags: Tags) -> bool:
+    return _TIE_POINTS in tags or _MATRIX in tags
 
 
-def geo_tags(page: TiffPage) -> list[tuple[Any, ...]]:
-    """The tags that place the page, ready to be written to another file."""
-    return [page.tags[code].astuple() for code in _TAGS if code in page.tags]
+def epsg_code(tags: Tags) -> int | None:
+    keys = _keys(tags)
+    code = keys.get(_GEOGRAPHIC_CRS if keys.get(_MODEL) == _GEOGRAPHIC else _PROJECTED_CRS)
+    return code if code and code < _USER_DEFINED else None
 
 
-def ground_spacing(page: TiffPage) -> tuple[float, float] | None:
-    """A pixel's height and width in meters, if the map is projected."""
-    keys = _keys(page)
-    meters = _METERS.get(keys.get(_LINEAR_UNIT, 9001))
-    if keys.get(_MODEL) != _PROJECTED or meters is None:
+def ground_spacing(tags: Tags) -> tuple[float, float] | None:
+    """A pixel's height and width in meters, if the map's lengths are those on the ground."""
+    keys, code = _keys(tags), epsg_code(tags)
+    # A file may leave the unit to its EPSG code, which can mean feet.
+    meters = _METERS.get(keys.get(_LINEAR_UNIT, _METER if code in _UTM else 0))
+    is_local = keys.get(_METHOD) in _LOCAL_METHODS or 16001 <= keys.get(_PROJECTION, 0) <= 16160
+    is_true = code not in _STRETCHED if code else is_local
+    if keys.get(_MODEL) != _PROJECTED or meters is None or not is_true:
         return None
-    origin, below, beside = _on_map(np.array([(0.0, 0.0), (1, 0), (0, 1)]), page)
+    origin, below, beside = on_map(np.array([(0.0, 0.0), (1, 0), (0, 1)]), tags)
     height, width = np.linalg.norm([below - origin, beside - origin], axis=1) * meters
     return float(f"{height:.7g}"), float(f"{width:.7g}")
 
 
-def _on_map(points: np.ndarray, page: TiffPage) -> np.ndarray:
+def on_map(points: np.ndarray, tags: Tags) -> np.ndarray:
+    """(x, y) at each (row, column) of the image as it is stored."""
     # GeoTIFF counts (column, row) from the first pixel's corner, unless it says from its center.
-    raster = points[..., ::-1] + (0 if _keys(page).get(_RASTER_TYPE) == _PIXEL_IS_POINT else 0.5)
-    if _MATRIX in page.tags:
-        matrix = np.reshape(page.tags[_MATRIX].value, (4, 4))
+    raster = points[..., ::-1] + (0 if _keys(tags).get(_RASTER_TYPE) == _PIXEL_IS_POINT else 0.5)
+    if _MATRIX in tags:
+        matrix = np.reshape(tags[_MATRIX], (4, 4))
         return raster @ matrix[:2, :2].T + matrix[:2, 3]
-    ties = np.reshape(page.tags[_TIE_POINTS].value, (-1, 6))
-    if _SCALE in page.tags:
-        width, height = page.tags[_SCALE].value[:2]
+    ties = np.reshape(tags[_TIE_POINTS], (-1, 6))
+    if _SCALE in tags:
+        width, height = tags[_SCALE][:2]
         return (raster - ties[0, :2]) * (width, -height) + ties[0, 3:5]
     from scipy.interpolate import RBFInterpolator
 
     return RBFInterpolator(ties[:, :2], ties[:, 3:5])(raster.reshape(-1, 2)).reshape(points.shape)
 
 
-def _keys(page: TiffPage) -> dict[int, int]:
+def _keys(tags: Tags) -> dict[int, int]:
     """The keys whose values stand in the directory itself."""
-    entries = np.reshape(page.tags.valueof(_KEYS, ()), (-1, 4))[1:].tolist()
+    entries = np.reshape(tags.get(_KEYS, ()), (-1, 4))[1:].tolist()
     return {key: value for key, stored_in, _, value in entries if stored_in == 0}

@@ -9,6 +9,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
+from segtools.files.geometry import upright
 from segtools.files.opening import Refusal, check_declared_size
 from segtools.inputs import as_viewed
 
@@ -18,14 +19,11 @@ FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "BMP", "TIFF")
 _PNG_BIT_DEPTH_OFFSET = 24
 
 
-def read_photo(file: BinaryIO, frame: int | None = None) -> np.ndarray:
+def read_photo(file: BinaryIO, frame: int = 0) -> np.ndarray:
     """Upright gray or sRGB samples, `(H, W, C)`. A second or fourth channel is opacity."""
     file.seek(_PNG_BIT_DEPTH_OFFSET)
     is_deep = file.read(1) == b"\x10"
-    with Image.open(file, formats=FORMATS) as photo:
-        if frame is not None:
-            photo.seek(frame)
-        check_declared_size((photo.height, photo.width))
+    with _open_checked(file, frame) as photo:
         profile = photo.info.get("icc_profile")
         if photo.format == "PNG" and is_deep:
             orientation = photo.getexif().get(ExifTags.Base.Orientation, 1)
@@ -35,6 +33,11 @@ def read_photo(file: BinaryIO, frame: int | None = None) -> np.ndarray:
         ImageOps.exif_transpose(photo, in_place=True)
         if photo.mode == "CMYK":
             return from_inks(np.asarray(photo), profile)
+        if photo.mode == "P" and is_ramp(np.reshape(photo.getpalette() or (), (-1, 3))):
+            photo.putpalette(np.arange(256, dtype=np.uint8).repeat(3).tobytes())
+            return np.atleast_3d(
+                np.array(photo.convert("LA" if photo.has_transparency_data else "L"))
+            )
         mode = "L" if photo.mode in ("1", "L", "LA") else "RGB"
         mode += "A" if photo.has_transparency_data else ""
         samples = np.array(photo if photo.mode == mode else photo.convert(mode))
@@ -43,13 +46,25 @@ def read_photo(file: BinaryIO, frame: int | None = None) -> np.ndarray:
 
 def read_png_labels(file: BinaryIO) -> np.ndarray:
     """The numbers that a PNG stores, `(H, W, C)`: palette indices are not turned into colors."""
-    with Image.open(file, formats=FORMATS) as photo:
+    with _open_checked(file) as photo:
         if photo.format != "PNG":
             raise Refusal(f"Labels are read from PNG, TIFF or NIfTI, and this is {photo.format}.")
-        check_declared_size((photo.height, photo.width))
         if photo.mode in ("P", "1"):
             return np.atleast_3d(np.array(photo))
     return read_photo(file)
+
+
+def photo_shape(file: BinaryIO) -> tuple[int, int]:
+    """The rows and columns of the upright picture."""
+    with Image.open(file, formats=FORMATS) as photo:
+        is_sideways = photo.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return photo.size if is_sideways else (photo.height, photo.width)
+
+
+def is_ramp(palette: np.ndarray) -> bool:
+    """Whether `(n, 3)` colors run evenly from black to one hue, as a stain's look-up table does."""
+    even = np.linspace(0, palette[-1], len(palette))
+    return len(palette) >= 256 and bool(np.abs(palette - even).max() < 0.01 * palette.max())
 
 
 def flatten(samples: np.ndarray) -> np.ndarray:
@@ -86,13 +101,13 @@ def from_inks(cmyk: np.ndarray, profile: bytes | None) -> np.ndarray:
     return (colors if full == 1 else np.rint(colors)).astype(cmyk.dtype)
 
 
-def upright(pixels: np.ndarray, orientation: int) -> np.ndarray:
-    """Undo one of the eight EXIF orientations."""
-    if orientation in (5, 6, 7, 8):
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (3, 4, 7, 8):
-        pixels = pixels[::-1]
-    return pixels[:, ::-1] if orientation in (2, 3, 6, 7) else pixels
+def _open_checked(file: BinaryIO, frame: int = 0) -> Image.Image:
+    with Image.open(file, formats=FORMATS) as photo:
+        check_declared_size((photo.height, photo.width))
+        photo.verify()  # a PNG's checksums, which decoding skips
+    photo = Image.open(file, formats=FORMATS)
+    photo.seek(frame)
+    return photo
 
 
 def _through_profile(photo: Image.Image, profile: bytes) -> np.ndarray:

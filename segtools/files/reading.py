@@ -1,4 +1,4 @@
-"""Open an image as a photo viewer shows it, or a label image as it was written."""
+"""Open an image as a photo viewer shows it."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -9,18 +9,9 @@ from tifffile import TiffFile
 
 from segtools.fast.progress import interruptible
 from segtools.files.opening import Refusal, Source, check_declared_size, opened
-from segtools.files.photos import flatten, read_photo, read_png_labels
-from segtools.files.tiffs import (
-    Slice,
-    array_of_channels,
-    band_count,
-    check_whole_stack,
-    declared_no_data,
-    is_picture,
-    slices_of,
-)
-from segtools.files.volumes import read_nifti
-from segtools.inputs import as_count, as_labels
+from segtools.files.photos import flatten, read_photo
+from segtools.files.tiffs import Slice, array_of_channels, band_count, is_picture, slices_of
+from segtools.inputs import as_count
 from segtools.inputs.transparency import TransparentPicture
 
 Bands = Sequence[int] | Literal["all"]
@@ -71,44 +62,6 @@ def load_image(
     return np.require(pixels, requirements=["C", "W"])
 
 
-@interruptible
-def load_labels(path_or_bytes: Source) -> np.ndarray:
-    """Read whole-number labels from a gray or palette PNG, a TIFF or a NIfTI file.
-
-    Parameters
-    ----------
-    path_or_bytes : path or bytes
-        Whatever `save_mask` or an explorer wrote, or a label image from another program.
-
-    Returns
-    -------
-    ndarray of int
-        `(H, W)`, or `(Z, H, W)` for a volume. A saved Boolean mask holds 0 and 255, so
-        `load_labels(path) > 0` is that mask. Pixels with no data get label 0.
-    """
-    with opened(path_or_bytes) as (file, kind):
-        if kind == "photo":
-            samples = read_png_labels(file)
-        elif kind == "nifti":
-            volume = read_nifti(file)
-            samples = volume.values.reshape(*volume.values.shape[:3], -1)
-            samples = samples if len(volume.header.get_data_shape()) > 2 else samples[0]
-        else:
-            samples = _read_tiff_labels(file)
-    # Editors save gray as RGB, and add an opacity that says nothing.
-    if samples.shape[-1] in (2, 4) and np.ptp(samples[..., -1]) == 0:
-        samples = samples[..., :-1]
-    if samples.shape[-1] > 1 and np.any(samples != samples[..., :1]):
-        raise ValueError(
-            "The file holds colors, not one label per pixel. Open a picture with load_image; "
-            "save labels as a gray or palette image."
-        )
-    labels = samples[..., 0]
-    labels = np.where(np.isnan(labels), 0, labels) if labels.dtype.kind == "f" else labels
-    labels = as_labels(labels, None, volume=True)
-    return labels.astype(np.int32 if labels.max() < 2**31 and labels.min() >= -(2**31) else int)
-
-
 def _read_plane(file: BinaryIO, plane: int | None) -> np.ndarray:
     with TiffFile(file) as tiff:
         if (array := array_of_channels(tiff)) is not None:
@@ -131,17 +84,6 @@ def _read_bands(file: BinaryIO, wanted: Bands) -> np.ndarray:
         check_declared_size((*_common_shape([each for each, _ in chosen]), len(chosen)))
         by_slice = groupby(chosen, key=lambda pair: pair[0])
         return np.dstack([each.bands([band for _, band in pairs]) for each, pairs in by_slice])
-
-
-def _read_tiff_labels(file: BinaryIO) -> np.ndarray:
-    with TiffFile(file) as tiff:
-        slices = slices_of(tiff)
-        check_declared_size((len(slices), *_common_shape(slices)), ndim=3)
-        check_whole_stack(tiff, slices)
-        samples = np.stack([each.stored() for each in slices])
-        samples[declared_no_data(samples, slices[0].page)] = 0
-        is_volume = len(slices) > 1 or "slices" in (tiff.imagej_metadata or {})
-    return samples if is_volume else samples[0]
 
 
 def _common_shape(slices: list[Slice]) -> tuple[int, int]:

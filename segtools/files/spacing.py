@@ -1,78 +1,56 @@
-"""The physical size of a file's pixels."""
+"""The scale and the place that a TIFF file states."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from xml.etree import ElementTree
 
 from tifffile import RESUNIT, TiffFile, TiffPage
 
-from segtools.files.geotiff import ground_spacing, is_georeferenced
-from segtools.files.opening import Source, opened
+from segtools.files.geometry import Geometry, conversion, unit_named
+from segtools.files.geotiff import ground_spacing, is_georeferenced, map_tags
 
-METERS = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "inch": 0.0254, "m": 1.0}
-_SPELLINGS = {"meter": "m", "\\u00C5": "Å"} | dict.fromkeys(
-    ["um", "micron", "microns", "μm", "\\u00B5m"], "µm"
-)
+_INCHES = {RESUNIT.INCH: 1, RESUNIT.CENTIMETER: 1 / 2.54}
+_PRINT_DPI = 1250  # cameras and editors write up to 1200 dots per inch, whatever the picture shows
 
 
-@dataclass(frozen=True)
-class PixelSize:
-    """The distance between pixels along (row, column), and its unit, such as "µm" or "m"."""
-
-    spacing: tuple[float, float]
-    unit: str
-
-
-def pixel_size(path_or_bytes: Source) -> PixelSize | None:
-    """The pixel size that an ImageJ TIFF, OME-TIFF or projected GeoTIFF states, or else None.
-
-    A resolution that is meant for a screen or a printer says nothing of the scene, and is ignored.
-    """
-    with opened(path_or_bytes) as (file, kind):
-        if kind != "tiff":
-            return None
-        with TiffFile(file) as tiff:
-            (_, height, width), unit = tiff_spacing(tiff)
-    return None if unit is None else PixelSize((height, width), unit)
+def tiff_geometry(tiff: TiffFile, page: TiffPage, shape: tuple[int, ...]) -> Geometry:
+    """`shape` is as stored, and has planes if the file is a stack."""
+    orientation = int(page.tags.valueof("Orientation", 1))
+    geometry = Geometry(shape, orientation=orientation, map_tags=map_tags(page))
+    if "XResolution" in page.tags and page.resolutionunit in _INCHES and min(page.resolution) > 0:
+        geometry = replace(geometry, resolution=[*page.resolution, int(page.resolutionunit)])
+    geometry = _with_stated_size(geometry, tiff, page)
+    if orientation in (5, 6, 7, 8):
+        return replace(
+            geometry, shape=(*shape[:-2], *shape[:-3:-1]), spacing=geometry.spacing[::-1]
+        )
+    return geometry
 
 
-def tiff_spacing(tiff: TiffFile) -> tuple[tuple[float, float, float], str | None]:
-    """The spacing along (plane, row, column), and its unit. What is not stated is 1, or None."""
-    page = tiff.pages.first
-    if is_georeferenced(page):
-        on_ground = ground_spacing(page)
-        return ((1.0, *on_ground), "m") if on_ground else ((1.0, 1.0, 1.0), None)
-    if tiff.is_ome:
-        pixels = ElementTree.fromstring(tiff.ome_metadata).find(".//{*}Pixels")
-        stated = {} if pixels is None else pixels.attrib
-        if "PhysicalSizeX" in stated:
-            sizes = [float(stated.get(f"PhysicalSize{axis}", 1)) for axis in "ZYX"]
-            return _in_one_unit(sizes, [stated.get(f"PhysicalSize{a}Unit", "µm") for a in "ZYX"])
+def _with_stated_size(geometry: Geometry, tiff: TiffFile, page: TiffPage) -> Geometry:
+    if is_georeferenced(geometry.map_tags):
+        on_ground = ground_spacing(geometry.map_tags)
+        return replace(geometry, spacing=on_ground, unit="m") if on_ground else geometry
+    pixels = ElementTree.fromstring(tiff.ome_metadata).find(".//{*}Pixels") if tiff.is_ome else None
+    if pixels is not None and float(pixels.get("PhysicalSizeX", 0)) > 0:
+        sizes = [float(pixels.get(f"PhysicalSize{axis}", 0)) for axis in "ZYX"]
+        return _sized(geometry, sizes, [pixels.get(f"PhysicalSize{a}Unit", "µm") for a in "ZYX"])
     height, width = (1 / (count or 1) for count in page.resolution[::-1])
-    imagej = tiff.imagej_metadata or {}
-    if "unit" in imagej or "spacing" in imagej:
-        units = [imagej.get(key, imagej.get("unit")) for key in ("zunit", "yunit", "unit")]
-        return _in_one_unit([abs(float(imagej.get("spacing", 1))) or 1, height, width], units)
-    if _resolution_is_measured(page):
-        microns = 1e4 if page.resolutionunit == RESUNIT.CENTIMETER else 25400
-        return (1.0, height * microns, width * microns), "µm"
-    return (1.0, 1.0, 1.0), None
+    imagej, inches = tiff.imagej_metadata or {}, _INCHES.get(page.resolutionunit, 0)
+    unit, depth = imagej.get("unit"), abs(float(imagej.get("spacing", 0)))
+    if unit == "um" and page.resolutionunit == RESUNIT.CENTIMETER:  # ImageJ converts this pair
+        return _sized(geometry, [depth, height * 1e4, width * 1e4], [unit] * 3)
+    # ImageJ takes a print resolution for a calibration in inches, and saves it as one.
+    if (unit or depth) and not (unit == "inch" and 1 / _PRINT_DPI < width < 1 / 70):
+        units = [imagej.get(key, unit) for key in ("zunit", "yunit", "unit")]
+        return _sized(replace(geometry, resolution=None), [depth, height, width], units)
+    if 0 < width * inches < 1 / _PRINT_DPI:
+        microns = inches * conversion("inch", "µm")
+        return _sized(geometry, [0, height * microns, width * microns], ["µm"] * 3)
+    return geometry
 
 
-def unit_named(name: str | None) -> str | None:
-    """One spelling for each unit of length."""
-    return None if name in (None, "", "pixel", "pixels", "unknown") else _SPELLINGS.get(name, name)
-
-
-def _in_one_unit(sizes: list[float], names: list) -> tuple[tuple[float, float, float], str | None]:
-    unit = unit_named(names[-1])
-    meters = [METERS.get(unit_named(name) or "", 1.0) for name in names]
-    depth, height, width = (size * (m / meters[-1]) for size, m in zip(sizes, meters, strict=True))
-    return (depth, height, width), unit
-
-
-def _resolution_is_measured(page: TiffPage) -> bool:
-    """Cameras and editors write 72 to 1200 dots per inch, whatever the picture shows."""
-    per_unit = page.resolution[0]
-    if page.resolutionunit == RESUNIT.CENTIMETER:
-        return per_unit > 1 and round(per_unit * 2.54) not in (72, 96, 150, 300, 600)
-    return page.resolutionunit == RESUNIT.INCH and per_unit > 1200
+def _sized(geometry: Geometry, sizes: list[float], names: list) -> Geometry:
+    """Each of depth, height and width has its own unit, and is 0 if it is not stated."""
+    units = [unit_named(name) for name in names]
+    depth, height, width = (s * conversion(u, units[2]) for s, u in zip(sizes, units, strict=True))
+    return replace(geometry, spacing=(height or width, width), depth=depth or None, unit=units[2])

@@ -11,9 +11,10 @@ from typing import BinaryIO
 import numpy as np
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffPage
 
+from segtools.files.geometry import upright
 from segtools.files.geotiff import is_georeferenced
-from segtools.files.opening import CAMERA_RAW, Refusal, check_declared_size
-from segtools.files.photos import flatten, from_inks, read_photo, to_srgb, upright
+from segtools.files.opening import CAMERA_RAW, COMPLEX, Refusal, check_declared_size
+from segtools.files.photos import flatten, from_inks, is_ramp, read_photo, to_srgb
 from segtools.inputs import value_range, with_no_data
 from segtools.inputs.arrays import as_supported_type
 from segtools.inputs.transparency import is_opacity, opaque_value
@@ -34,21 +35,25 @@ class Slice:
     depth: int = 0  # which of the slices that share the page
     mask: TiffPage | None = None  # a page that is 0 where there is no data
 
-    def stored(self) -> np.ndarray:
-        """The samples as the file has them, `(H, W, S)`."""
+    def samples(self) -> np.ndarray:
+        """The samples in the file's own order."""
         page, file = self.page, self.page.parent.filehandle
         check_declared_size((page.imagelength, page.imagewidth, page.size // _area(page)))
         if page.dtype is None or page.dtype.kind == "c":
-            raise Refusal("The file holds complex numbers. Export their magnitude instead.")
+            raise Refusal(COMPLEX)
         if np.add(page.dataoffsets, page.databytecounts).max() > file.size:
             raise EOFError("pixels are missing")  # tifffile would pad the rest with black
         if self.depth < page.imagedepth:
-            samples = page.asarray(squeeze=False)[:, self.depth]
-        else:  # ImageJ describes only the first slice of a large stack, and the rest follow it
-            file.seek(page.dataoffsets[0] + self.depth * page.nbytes)
-            samples = file.read_array(page.parent.byteorder + page.dtype.char, page.size)
-            samples = samples.reshape(page.shaped)[:, 0]
-        samples = np.moveaxis(samples, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+            return page.asarray(squeeze=False)[:, self.depth]
+        # ImageJ describes only the first slice of a large stack, and the rest follow it.
+        file.seek(page.dataoffsets[0] + self.depth * page.nbytes)
+        samples = file.read_array(page.parent.byteorder + page.dtype.char, page.size)
+        return samples.reshape(page.shaped)[:, 0]
+
+    def stored(self) -> np.ndarray:
+        """The samples upright, `(H, W, S)`."""
+        page = self.page
+        samples = np.moveaxis(self.samples(), 0, -1).reshape(page.imagelength, page.imagewidth, -1)
         return upright(samples, page.tags.valueof("Orientation", 1))
 
     def bands(self, chosen: Sequence[int]) -> np.ndarray:
@@ -129,7 +134,7 @@ def check_whole_stack(tiff: TiffFile, slices: list[Slice]) -> None:
 
 def band_count(page: TiffPage) -> int:
     """How many samples a pixel has, apart from a band that marks no data."""
-    return page.samplesperpixel - (_has_alpha(page) and is_georeferenced(page))
+    return page.samplesperpixel - (_has_alpha(page) and is_georeferenced(page.tags))
 
 
 def is_picture(page: TiffPage) -> bool:
@@ -139,7 +144,7 @@ def is_picture(page: TiffPage) -> bool:
         return page.samplesperpixel - _has_alpha(page) == 1
     # A photo editor stores a saved selection as an unspecified fourth channel, which viewers skip.
     is_selection = page.bitspersample == 8 and len(_extras(page)) == 1
-    return others == 0 or (is_selection and not is_georeferenced(page))
+    return others == 0 or (is_selection and not is_georeferenced(page.tags))
 
 
 def declared_no_data(samples: np.ndarray, page: TiffPage) -> np.ndarray:
@@ -158,6 +163,11 @@ def declared_no_data(samples: np.ndarray, page: TiffPage) -> np.ndarray:
 
 def _area(page: TiffPage) -> int:
     return page.imagelength * page.imagewidth
+
+
+def _is_measured(page: TiffPage) -> bool:
+    """In a microscopist's file, a palette or an inverted gray only says how to show the values."""
+    return page.parent.is_imagej or page.parent.is_ome
 
 
 def _is_jpeg(page: TiffPage) -> bool:
@@ -182,7 +192,7 @@ def _marks_no_data(alpha: np.ndarray, page: TiffPage) -> bool:
     if opaque not in (in_a_picture, *_GDAL_OPAQUE) or not is_opacity(alpha, opaque):
         return False
     is_deep_gray = page.photometric in _GRAY and page.bitspersample > 8
-    return is_georeferenced(page) or is_deep_gray or opaque != in_a_picture
+    return is_georeferenced(page.tags) or is_deep_gray or opaque != in_a_picture
 
 
 def _is_transparency(alpha: np.ndarray) -> bool:
@@ -206,7 +216,7 @@ def _as_light(samples: np.ndarray, page: TiffPage, invert: bool = True) -> np.nd
     bits, kind = page.bitspersample, samples.dtype.kind
     if kind in "bu" and isinstance(bits, int) and bits < 8:
         samples, bits = (samples * np.uint16(255) // (2**bits - 1)).astype(np.uint8), 8
-    if not (invert and page.photometric == PHOTOMETRIC.MINISWHITE):
+    if not (invert and page.photometric == PHOTOMETRIC.MINISWHITE) or _is_measured(page):
         return as_supported_type(samples)
     if kind in "bu":
         return as_supported_type(2**bits - 1 - samples)
@@ -219,6 +229,8 @@ def _as_light(samples: np.ndarray, page: TiffPage, invert: bool = True) -> np.nd
 
 def _gray_or_rgb(samples: np.ndarray, page: TiffPage) -> np.ndarray:
     if page.photometric == PHOTOMETRIC.PALETTE:
+        if _is_measured(page) or is_ramp(page.colormap.T):
+            return as_supported_type(samples)
         palette = page.colormap.T
         if page.bitspersample <= 8:  # some writers leave 8-bit colors unscaled
             palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)

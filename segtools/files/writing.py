@@ -12,23 +12,19 @@ from numpy.typing import ArrayLike
 
 from segtools.fast.progress import interruptible
 from segtools.files.atomic import write_atomically
-from segtools.files.geotiff import geo_tags
-from segtools.files.opening import Source, opened
-from segtools.files.photos import read_photo, upright
+from segtools.files.geometry import Geometry, upright
+from segtools.files.geotiff import TAG_TYPES
+from segtools.files.labels import VOLUME
+from segtools.files.nifti import nifti_bytes
 from segtools.files.pictures import png_bytes, to_8_bit
-from segtools.files.spacing import tiff_spacing
-from segtools.files.tiffs import slices_of
-from segtools.files.volumes import Volume, nifti_bytes, nifti_volume, open_nifti
-from segtools.inputs import as_channels, as_labels, as_mask, as_rgba, valid_pixels
+from segtools.files.places import Like, check_place_is_read, geometry_of
+from segtools.inputs import as_channels, as_labels, as_mask, as_rgba, check_size, valid_pixels
 from segtools.inputs.transparency import opaque_value
 
 _MASK_SUFFIXES = (".png", ".ome.tif", ".ome.tiff", ".tif", ".tiff", ".nii", ".nii.gz")
-_Tags = list[tuple[Any, ...]]
 
 
-def save_mask(
-    path: str | PathLike[str], mask: ArrayLike, *, like: Source | Volume | None = None
-) -> None:
+def save_mask(path: str | PathLike[str], mask: ArrayLike, *, like: Like | None = None) -> None:
     """Write a Boolean mask as 0 and 255, or whole-number labels as they are.
 
     An existing file is replaced only once the new one is complete. `load_labels` reads it back.
@@ -57,16 +53,21 @@ def save_cutout(path: str | PathLike[str], image: ArrayLike, mask: ArrayLike) ->
 
 
 @interruptible
-def mask_bytes(mask: ArrayLike, suffix: str, *, like: Source | Volume | None = None) -> bytes:
+def mask_bytes(mask: ArrayLike, suffix: str, *, like: Like | None = None) -> bytes:
     """The bytes that `save_mask` writes to a name that ends in `suffix`."""
     labels = _in_smallest_type(mask)
-    source, tags = (Volume(labels), []) if like is None else _placed_like(labels, like)
+    geometry = Geometry(labels.shape) if like is None else geometry_of(like)
+    _check_fit(labels.shape, geometry)
     if suffix.endswith((".tif", ".tiff")):
-        return _tiff_bytes(labels, source, tags, ome=suffix.startswith(".ome"))
-    if tags or (suffix == ".png" and source.unit):
-        raise ValueError(f"A {suffix} file would lose the source's place or scale. Save as .tif.")
+        return _tiff_bytes(labels, geometry, ome=suffix.startswith(".ome"))
+    is_kept = geometry.suffix == ".png" if suffix == ".png" else geometry.orientation == 1
+    if geometry.is_on_map or not is_kept:
+        better = ".nii" if geometry.scanner else ".tif"
+        raise ValueError(
+            f"A {suffix} file would lose the source's place or scale. Save as {better}."
+        )
     if suffix != ".png":
-        contents = nifti_bytes(labels, source)
+        contents = nifti_bytes(labels, geometry)
         return gzip.compress(contents, 3, mtime=0) if suffix == ".nii.gz" else contents
     if labels.ndim > 2 or labels.dtype not in (np.uint8, np.uint16):
         raise ValueError(
@@ -111,6 +112,7 @@ def _suffix(path: str | PathLike[str], allowed: tuple[str, ...]) -> str:
 
 
 def _in_smallest_type(mask: ArrayLike) -> np.ndarray:
+    check_size(np.shape(mask), ndim=3)  # or it could not be loaded again
     if np.asarray(mask).dtype == bool:
         return as_mask(mask, None, volume=True) * np.uint8(255)
     labels = as_labels(mask, None, "mask", volume=True)
@@ -121,53 +123,50 @@ def _in_smallest_type(mask: ArrayLike) -> np.ndarray:
     raise ValueError(f"Labels from {low} to {high} do not fit in 32 bits. Renumber them first.")
 
 
-def _placed_like(labels: np.ndarray, like: Source | Volume) -> tuple[Volume, _Tags]:
-    """The labels with the spacing of `like`, and the tags that place it on a map."""
-    tags: _Tags = []
-    if isinstance(like, Volume):
-        source, shape = like, like.values.shape[:3]
-    else:
-        with opened(like) as (file, kind):
-            if kind == "nifti":
-                image = open_nifti(file)
-                source, shape = nifti_volume(labels, image.header), (*image.shape, 1)[2::-1]
-            elif kind == "tiff":
-                with tifffile.TiffFile(file) as tiff:
-                    page, series = slices_of(tiff)[0].page, tiff.series[0]
-                    plane = np.broadcast_to(0, (page.imagelength, page.imagewidth))
-                    shape = upright(plane, page.tags.valueof("Orientation", 1)).shape
-                    if "Z" in series.axes:
-                        shape = (series.shape[series.axes.index("Z")], *shape)
-                    source, tags = Volume(labels, *tiff_spacing(tiff)), geo_tags(page)
-            else:
-                source, shape = Volume(labels), read_photo(file).shape[:2]
-    shared = min(labels.ndim, len(shape))  # one plane may be saved like its stack
-    if labels.shape[-shared:] != shape[-shared:]:
+def _check_fit(shape: tuple[int, ...], geometry: Geometry) -> None:
+    check_place_is_read(geometry)
+    (planes, *plane), (own_planes, *own_plane) = (1, *shape)[-3:], (1, *geometry.shape)[-3:]
+    # A plane of a TIFF stack has no place to lose, and a plane of a scan has.
+    is_free = not geometry.scanner and 1 in (planes, own_planes)
+    is_bare = geometry == Geometry(geometry.shape)  # its last axis may be channels
+    fits = plane == own_plane and (planes == own_planes or is_free)
+    if not (fits or (is_bare and shape == geometry.shape[:2])):
         raise ValueError(
-            f"The mask has shape {labels.shape} and the source has {shape}, so they would not "
+            f"The mask has shape {shape} and the source has {geometry.shape}, so they would not "
             "line up. Save a mask of the whole image, at full size."
         )
-    return source, tags
 
 
-def _tiff_bytes(labels: np.ndarray, source: Volume, tags: _Tags, ome: bool) -> bytes:
-    depth, height, width = source.spacing
-    axes = "ZYX"[-labels.ndim :]
-    options: dict[str, Any] = {"metadata": None, "extratags": tags}
-    if ome:
-        options["metadata"] = {"axes": axes}
-        for axis, size in zip("ZYX", source.spacing if source.unit else (), strict=False):
-            options["metadata"] |= {f"PhysicalSize{axis}": size}
-            options["metadata"] |= {f"PhysicalSize{axis}Unit": source.unit}
-    elif not tags:
+def _tiff_bytes(labels: np.ndarray, geometry: Geometry, ome: bool) -> bytes:
+    """The labels are stored the way that the source is, since some programs never turn a TIFF."""
+    orientation, is_stack = geometry.orientation, labels.ndim == 3
+    labels = upright(labels, {6: 8, 8: 6}.get(orientation, orientation), axis=labels.ndim - 2)
+    height, width = geometry.spacing[:: -1 if orientation > 4 else 1]
+    depth, unit = geometry.depth, None if geometry.map_tags else geometry.unit
+    tags = [(name, TAG_TYPES[name], value) for name, value in geometry.map_tags.items()]
+    tags += [("Orientation", "H", [orientation])] + [("DocumentName", "s", VOLUME)] * is_stack
+    options: dict[str, Any] = {"metadata": {"axes": "ZYX"[-labels.ndim :]}, "ome": ome}
+    if geometry.resolution:
+        *options["resolution"], options["resolutionunit"] = geometry.resolution
+    if unit and (ome or geometry.resolution):  # ImageJ's own way would replace the resolution
+        options["ome"] = True
+        for axis, size in zip("ZYX", (depth, height, width), strict=True):
+            stated = {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": unit}
+            options["metadata"] |= stated if size else {}
+    elif not (ome or geometry.resolution or geometry.map_tags):
         # Written out here, since tifffile's ImageJ mode refuses 32-bit labels, which Fiji opens.
         lines = {"ImageJ": "1.11a", "min": labels.min(), "max": labels.max()}
-        if labels.ndim == 3:
+        if is_stack:
             lines |= {"images": len(labels), "slices": len(labels), "spacing": depth}
-        if source.unit:
-            lines["unit"] = {"µm": "micron", "Å": "\\u00C5"}.get(source.unit, source.unit)
-        options["description"] = "".join(f"{key}={value}\n" for key, value in lines.items())
-        options |= {"resolution": (1 / width, 1 / height), "resolutionunit": "none"}
+        lines["unit"] = unit and {"µm": "micron", "Å": "\\u00C5"}.get(unit, unit)
+        text = "".join(f"{key}={value}\n" for key, value in lines.items() if value is not None)
+        options = {"metadata": None, "description": text.encode(), "ome": False}
+        options["resolution"] = 1 / width, 1 / height
+        options["resolutionunit"] = {"inch": "inch", "cm": "centimeter"}.get(unit or "", "none")
+    options["extratags"] = [
+        (name, kind, len(value), value.encode() if kind == "s" else value, True)
+        for name, kind, value in tags
+    ]
     file = io.BytesIO()
-    tifffile.imwrite(file, labels, photometric="minisblack", compression="zlib", ome=ome, **options)
+    tifffile.imwrite(file, labels, photometric="minisblack", compression="zlib", **options)
     return file.getvalue()

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from segtools import Volume, WalkerResult, load_volume, random_walker
 from segtools.files import mask_bytes
-from segtools.files.spacing import METERS
+from segtools.files.geometry import METERS
 from segtools.inputs import as_spacing
 from segtools.metrics import dice
 from segtools.plots.layers import RED, Layer, Line, Regions

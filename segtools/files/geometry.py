@@ -1,0 +1,94 @@
+"""An image's scale and place, as one small value that goes from its file to its labels' file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from segtools.inputs import as_count, as_spacing
+
+METERS = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "inch": 0.0254, "m": 1.0}
+_SPELLINGS = {"meter": "m", "\\u00C5": "Å"} | dict.fromkeys(
+    ["um", "micron", "microns", "μm", "\\u00B5m"], "µm"
+)
+
+
+@dataclass(frozen=True)
+class PixelSize:
+    """The distance between pixels along (row, column), and its unit, such as "µm" or "m"."""
+
+    spacing: tuple[float, float]
+    unit: str
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """All that labels need to lie on their image. What the file does not state is None or empty."""
+
+    shape: tuple[int, ...]  # (H, W) or (Z, H, W), upright
+    spacing: tuple[float, ...] = (1.0, 1.0)  # between rows, and between columns
+    depth: float | None = None  # between planes
+    unit: str | None = None
+    orientation: int = 1  # how a TIFF stores the upright image
+    resolution: list[float] | None = None  # a TIFF's pixels per inch or centimeter: x, y, unit
+    map_tags: dict[str, Any] = field(default_factory=dict)  # of a GeoTIFF
+    scanner: dict[str, Any] = field(default_factory=dict)  # fields of a NIfTI header
+    sidecar: str | None = None  # the ending of a file beside the image that holds its place
+
+    @property
+    def pixel_size(self) -> PixelSize | None:
+        height, width = self.spacing
+        return None if self.unit is None else PixelSize((height, width), self.unit)
+
+    @property
+    def voxel_size(self) -> tuple[tuple[float, float, float], str | None]:
+        """The spacing and its unit. With no depth there is no unit, and voxels are deep as wide."""
+        height, width = self.spacing
+        return (self.depth or width, height, width), self.unit if self.depth else None
+
+    @property
+    def is_on_map(self) -> bool:
+        return bool(self.map_tags or self.sidecar)
+
+    @property
+    def suffix(self) -> str:
+        """The ending of the plainest format that keeps the scale and the place."""
+        return ".nii" if self.scanner else ".tif" if self.unit or self.is_on_map else ".png"
+
+    def with_size(self, spacing: Sequence[float], unit: str | None) -> "Geometry":
+        """The same orientation and origin, with another size of pixel or of voxel."""
+        sizes, unit = as_spacing(spacing, len(spacing)), unit_named(unit)
+        own, own_unit = self.voxel_size if len(sizes) == 3 else (self.spacing, self.unit)
+        is_comparable = unit == own_unit or {unit, own_unit} <= METERS.keys()
+        if is_comparable and np.allclose(np.divide(sizes, own), conversion(own_unit, unit), atol=0):
+            return self
+        depth = sizes[0] if len(sizes) == 3 else None
+        return replace(self, spacing=sizes[-2:], depth=depth, unit=unit, resolution=None)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, facts: dict[str, Any]) -> "Geometry":
+        shape = tuple(as_count(side, "A side") for side in facts["shape"])
+        return replace(cls(**facts), shape=shape, spacing=as_spacing(facts["spacing"], 2))
+
+
+def unit_named(name: str | None) -> str | None:
+    """One spelling for each unit of length."""
+    return None if name in (None, "", "pixel", "pixels", "unknown") else _SPELLINGS.get(name, name)
+
+
+def conversion(old: str | None, new: str | None) -> float:
+    """How many of the new unit make one of the old. It is 1 unless both are known."""
+    return METERS[old] / METERS[new] if old in METERS and new in METERS else 1.0
+
+
+def upright(pixels: np.ndarray, orientation: int, axis: int = 0) -> np.ndarray:
+    """Undo one of the eight EXIF orientations. The rows are along `axis`, and the columns next."""
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(axis, axis + 1)
+    if orientation in (3, 4, 7, 8):
+        pixels = np.flip(pixels, axis)
+    return np.flip(pixels, axis + 1) if orientation in (2, 3, 6, 7) else pixels
