@@ -4,7 +4,7 @@ import numpy as np
 
 from segtools import GaussianModel, HistogramModel
 from segtools.color import chromaticity_of
-from segtools.plots.layers import BLUE, INK, RED, Dots, Heat, Layer, Line, Text
+from segtools.plots.layers import BLUE, RED, Dots, Heat, Layer, Line, Text
 from segtools.plots.panels import Chart
 
 MOST_DOTS = 1200
@@ -30,11 +30,6 @@ def pixel_dots(
     chosen = np.linspace(0, len(pixels) - 1, min(len(pixels), MOST_DOTS)).astype(int)
     r, g = chromaticity_of(pixels[None, chosen])[0].T
     return Dots(r, g, color, size=2, label=label, opacity=opacity)
-
-
-def photo_dots(photo: np.ndarray) -> Dots:
-    """The whole photo's colors, faintly."""
-    return pixel_dots(photo, INK, "photo", opacity=0.25)
 
 
 def ellipse(model: GaussianModel, threshold: float, color: str = RED, label: str = "model") -> Line:

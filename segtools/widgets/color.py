@@ -1,34 +1,26 @@
 """Explorers for the two color models, with the r-g plane beside the photo."""
 
 from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools import (
-    GaussianModel,
-    HistogramModel,
-    back_project,
-    fit_gaussian,
-    fit_histogram,
-    gaussian_likelihood,
-)
+from segtools import GaussianModel, HistogramModel, fit_gaussian, fit_histogram
 from segtools.color import DEFAULT_BINS, chromaticity_of
 from segtools.inputs import as_color
-from segtools.plots.color_planes import (
-    color_plane,
-    ellipse,
-    histogram_cells,
-    photo_dots,
-    pixel_dots,
-)
-from segtools.plots.layers import ORANGE, YELLOW, Dots, Heat, Layer
-from segtools.plots.panels import Panel, Picture
+from segtools.plots.color_planes import MOST_DOTS, color_plane, ellipse, histogram_cells, pixel_dots
+from segtools.plots.layers import INK, ORANGE, YELLOW, Dots, Heat, Layer
+from segtools.plots.panels import Chart, Picture
 from segtools.widgets.controls import Control, checkbox, choice, stepped_slider
 from segtools.widgets.explorer import Files, ImageSource, Shapes
 from segtools.widgets.thresholded import ThresholdedExplorer
 from segtools.widgets.wire import Frame
 
+Models = Mapping[str, GaussianModel | HistogramModel]
+GAUSSIAN, HISTOGRAM = "Gaussian", "Back-projection"
+FITS: dict[str, Any] = {GAUSSIAN: fit_gaussian, HISTOGRAM: fit_histogram}
+FUNCTIONS = {GAUSSIAN: "gaussian_likelihood", HISTOGRAM: "back_project"}
 DEFAULT_THRESHOLD = 0.05
 DOTS_ON_BINS = 80  # more would hide the bins
 # Scores fall off quickly, so the slider moves by ratios: round numbers, 18 to a factor of ten.
@@ -37,6 +29,10 @@ THRESHOLDS = (0, *(float(f"{m}e{power}") for power in range(-4, 0) for m in _MAN
 
 
 class _ColorExplorer(ThresholdedExplorer):
+    """Fits each model at full size, so that a preview's scores are those of the saved mask."""
+
+    methods: ClassVar[Mapping[str, tuple[str, ...]]]  # each with the controls that it takes
+
     def __init__(
         self,
         image: ImageSource,
@@ -55,70 +51,95 @@ class _ColorExplorer(ThresholdedExplorer):
     def prepare(self, image: np.ndarray) -> np.ndarray:
         return as_color(image)
 
-    def _options(self, *names: str) -> dict[str, object]:
-        return {name: self.settings[name] for name in names if name in self.controls}
+    @property
+    def model(self) -> GaussianModel | HistogramModel:
+        """The model of the ROI that gives `mask`. Its `score` applies to other photos."""
+        return self._models()[self._kept]
 
     @property
-    def _gaussian_options(self) -> dict:
-        return self._options("full_covariance")
+    def _kept(self) -> str:
+        return GAUSSIAN if GAUSSIAN in self.methods else HISTOGRAM
 
-    @property
-    def _histogram_options(self) -> dict:
-        return self._options("bins", "smoothing", "ratio")
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
+        scores = [model.score(image) for model in self._models().values()]
+        return scores[0] if len(scores) == 1 else np.stack(scores)
 
-    @property
-    def _working_roi(self) -> np.ndarray:
-        return self.working_drawing > 0
+    def labels_in(self, result: np.ndarray) -> np.ndarray:
+        return self.selected(self._by_method(result)[self._kept])
 
-    def _gaussian(self) -> GaussianModel:
-        return fit_gaussian(self.subject.working, self._working_roi, **self._gaussian_options)
-
-    def _histogram(self) -> HistogramModel:
-        return fit_histogram(self.subject.working, self._working_roi, **self._histogram_options)
-
-    def _call_to(self, function: str, options: dict) -> str:
-        arguments = "".join(f", {name}={value}" for name, value in options.items() if value)
-        return f"{function}(image, roi{arguments}) > {self.threshold:.10g}"
-
-    def _frame(
-        self, scores: Mapping[str, np.ndarray], *model: Layer, on_bins: bool = False
-    ) -> Frame:
-        """The photo, one panel for each score, and the plane with `model` on it."""
-        photo = self.subject.working
-        on_photo, on_plane, about_pixel = self._picked_pixel(scores)
-        panels: list[Panel] = [self.drawing_panel("Draw an ROI, or click a pixel", *on_photo)]
-        for title, score in scores.items():
-            if self.settings["view"] == "score":
-                panels.append(Picture(title, Heat(score, "score", 0, 1), *on_photo))
-            else:
-                panels.append(Picture(title, self.subject.photo, self.selection(score), *on_photo))
-        pixels = photo[self._working_roi]
-        few = pixels[:: len(pixels) // DOTS_ON_BINS + 1]
-        roi = pixel_dots(few, ORANGE, opacity=1) if on_bins else pixel_dots(pixels)
-        panels.append(color_plane("The r-g plane", photo_dots(photo), roi, *model, *on_plane))
-        summaries = [f"{title}: {self.summary(score)}." for title, score in scores.items()]
-        return Frame(panels, " ".join(summaries) + about_pixel)
-
-    def _picked_pixel(self, scores: Mapping[str, np.ndarray]) -> tuple[list[Dots], list[Dots], str]:
-        if self.picked is None:
-            return [], [], ""
-        pixel = self.subject.to_working(self.picked)
-        r, g = chromaticity_of(self.subject.working[pixel].reshape(1, 1, 3))[0, 0]
-        on_photo = [Dots.through([pixel], YELLOW, ringed=True)]
-        if np.isnan(self.subject.working[pixel]).any():
-            return on_photo, [], f"\nPixel {self.picked} has no data, so it scores 0."
-        if np.isnan(r):
-            return on_photo, [], f"\nPixel {self.picked} is black: no chromaticity, so it scores 0."
-        values = " and ".join(
-            f"{score[pixel]:.2g}" + (f" ({title})" if len(scores) > 1 else "")
+    def show(self, result: np.ndarray) -> Frame:
+        models, scores = self._models(), self._by_method(result)
+        ring = []
+        if self.picked:
+            scale = np.divide(self.subject.working_size, self.subject.size)
+            ring = [Dots.through(np.add(self.picked, 0.5) * scale - 0.5, YELLOW, ringed=True)]
+        pictures = [
+            Picture(title, Heat(score, "score", 0, 1), *ring)
+            if self.settings["view"] == "score"
+            else Picture(title, self.subject.photo, self.selection(score), *ring)
             for title, score in scores.items()
-        )
-        sentence = f"\nPixel {self.picked} lands at r = {r:.3f}, g = {g:.3f} and scores {values}."
-        return on_photo, [Dots(r, g, YELLOW, ringed=True, label="pixel")], sentence
+        ]
+        drawn = self.drawing_panel("Draw an ROI, or click a pixel", *ring)
+        message = " ".join(f"{title}: {self.summary(score)}." for title, score in scores.items())
+        if self.picked:
+            message += f"\nPixel {self.picked} {_fate(self.image[self.picked], models)}."
+        return Frame([drawn, *pictures, self._plane(models)], message)
+
+    def call(self) -> str:
+        calls = []
+        for method in self.methods:
+            options = "".join(f", {name}={x}" for name, x in self._options(method).items() if x)
+            calls.append(f"{FUNCTIONS[method]}(image, roi{options}) > {self.threshold:.10g}")
+        return f"mask = {calls[0]}" if len(calls) == 1 else ", ".join(calls)
+
+    def _options(self, method: str) -> dict[str, Any]:
+        return {name: self.settings[name] for name in self.methods[method]}
+
+    def _models(self) -> Models:
+        roi = self.roi
+        return {each: FITS[each](self.image, roi, **self._options(each)) for each in self.methods}
+
+    def _by_method(self, result: np.ndarray) -> dict[str, np.ndarray]:
+        return dict(zip(self.methods, result.reshape(-1, *result.shape[-2:]), strict=True))
+
+    def _plane(self, models: Models) -> Chart:
+        pixels = self.subject.working[self.working_drawing > 0]
+        if len(pixels) < MOST_DOTS:  # the working copy holds few of a small ROI's pixels
+            pixels = self.image[self.roi]
+        few = pixels[:: len(pixels) // DOTS_ON_BINS + 1]
+        layers: list[Layer] = [
+            pixel_dots(self.subject.working, INK, "photo", opacity=0.25),
+            pixel_dots(few, ORANGE, opacity=1) if HISTOGRAM in models else pixel_dots(pixels),
+        ]
+        for title, model in models.items():
+            if isinstance(model, GaussianModel):
+                layers.append(ellipse(model, self.threshold, label=title))
+            else:
+                layers.append(histogram_cells(model))
+        if self.picked:
+            r, g = chromaticity_of(self.image[self.picked][None])[0]
+            layers.append(Dots(r, g, YELLOW, ringed=True, label="pixel"))
+        return color_plane("The r-g plane", *layers)
+
+
+def _fate(pixel: np.ndarray, models: Models) -> str:
+    """What the models make of one pixel."""
+    r, g = chromaticity_of(pixel[None])[0]
+    if np.isnan(pixel).any():
+        return "has no data, so it scores 0"
+    if np.isnan(r):
+        return "is black: no chromaticity, so it scores 0"
+    scores = [
+        f"{model.score(pixel[None, None]).item():.2g}" + (f" ({title})" if len(models) > 1 else "")
+        for title, model in models.items()
+    ]
+    return f"lands at r = {r:.3f}, g = {g:.3f} and scores {' and '.join(scores)}"
 
 
 class GaussianExplorer(_ColorExplorer):
     """Draw an ROI and threshold `gaussian_likelihood`. `result` is the score of each pixel."""
+
+    methods: ClassVar = {GAUSSIAN: ("full_covariance",)}
 
     def __init__(
         self,
@@ -132,23 +153,11 @@ class GaussianExplorer(_ColorExplorer):
         options = {"full_covariance": checkbox("full covariance", full_covariance)}
         super().__init__(image, shapes, truth, threshold, options)
 
-    @property
-    def model(self) -> GaussianModel:
-        """The Gaussian of the ROI, whose `score` applies to other photos."""
-        return fit_gaussian(self.image, self.roi, **self._gaussian_options)
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
-        return gaussian_likelihood(image, drawing > 0, **self._gaussian_options)
-
-    def show(self, result: np.ndarray) -> Frame:
-        return self._frame({"Gaussian": result}, ellipse(self._gaussian(), self.threshold))
-
-    def call(self) -> str:
-        return f"mask = {self._call_to('gaussian_likelihood', self._gaussian_options)}"
-
 
 class BackProjectionExplorer(_ColorExplorer):
     """Draw an ROI and threshold `back_project`. `result` is the score of each pixel."""
+
+    methods: ClassVar = {HISTOGRAM: ("bins", "smoothing", "ratio")}
 
     def __init__(
         self,
@@ -168,21 +177,6 @@ class BackProjectionExplorer(_ColorExplorer):
         }
         super().__init__(image, shapes, truth, threshold, options)
 
-    @property
-    def model(self) -> HistogramModel:
-        """The histogram of the ROI, whose `score` applies to other photos."""
-        return fit_histogram(self.image, self.roi, **self._histogram_options)
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
-        return back_project(image, drawing > 0, **self._histogram_options)
-
-    def show(self, result: np.ndarray) -> Frame:
-        cells = histogram_cells(self._histogram())
-        return self._frame({"Back-projection": result}, cells, on_bins=True)
-
-    def call(self) -> str:
-        return f"mask = {self._call_to('back_project', self._histogram_options)}"
-
 
 class ColorComparisonExplorer(_ColorExplorer):
     """Both color models on one ROI. `result` stacks their scores, the Gaussian's first.
@@ -190,6 +184,7 @@ class ColorComparisonExplorer(_ColorExplorer):
     `mask` and `model` follow the setting `keep`. Each model's mask has its own download.
     """
 
+    methods: ClassVar = {GAUSSIAN: (), HISTOGRAM: ("bins",)}
     display_controls = ("threshold", "view", "keep")
 
     def __init__(
@@ -205,32 +200,12 @@ class ColorComparisonExplorer(_ColorExplorer):
         super().__init__(image, shapes, truth, threshold, options)
 
     @property
-    def model(self) -> GaussianModel | HistogramModel:
-        """The kept model of the ROI, whose `score` applies to other photos."""
-        if self.settings["keep"] == "Gaussian":
-            return fit_gaussian(self.image, self.roi)
-        return fit_histogram(self.image, self.roi, **self._histogram_options)
+    def _kept(self) -> str:
+        return GAUSSIAN if self.settings["keep"] == "Gaussian" else HISTOGRAM
 
     def files(self) -> Files:
-        gaussian = self.mask_files(lambda: self.result[0] > self.threshold, "Gaussian")
-        return gaussian | self.mask_files(lambda: self.result[1] > self.threshold, "histogram")
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
-        roi = drawing > 0
-        histogram = back_project(image, roi, **self._histogram_options)
-        return np.stack([gaussian_likelihood(image, roi), histogram])
-
-    def labels_in(self, result: np.ndarray) -> np.ndarray:
-        return super().labels_in(result[0 if self.settings["keep"] == "Gaussian" else 1])
-
-    def show(self, result: np.ndarray) -> Frame:
-        outline = ellipse(self._gaussian(), self.threshold, label="Gaussian")
-        scores = {"Gaussian": result[0], "Back-projection": result[1]}
-        return self._frame(scores, histogram_cells(self._histogram()), outline, on_bins=True)
-
-    def call(self) -> str:
-        gaussian = self._call_to("gaussian_likelihood", {})
-        return f"{gaussian}, {self._call_to('back_project', self._histogram_options)}"
+        gaussian = self.mask_files(lambda: self.selected(self.result[0]), "Gaussian")
+        return gaussian | self.mask_files(lambda: self.selected(self.result[1]), "histogram")
 
 
 def _bins_slider(bins: int) -> Control:

@@ -30,8 +30,11 @@ class ThresholdedExplorer(Explorer):
         """Whether the mask is the other side, `score <= threshold`."""
         return False
 
+    def selected(self, scores: np.ndarray) -> np.ndarray:
+        return scores <= self.threshold if self.inverted else scores > self.threshold
+
     def labels_in(self, result: np.ndarray) -> np.ndarray:
-        return result <= self.threshold if self.inverted else result > self.threshold
+        return self.selected(result)
 
     def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         # Averaging would smooth the noise away, and promise a cleaner mask than the download.
@@ -56,7 +59,7 @@ class ThresholdedExplorer(Explorer):
 
     def summary(self, scores: np.ndarray) -> str:
         """How much is selected, and how well if the truth is known."""
-        mask, truth = ThresholdedExplorer.labels_in(self, scores), self.subject.working_truth
+        mask, truth = self.selected(scores), self.subject.working_truth
         share = f"{np.count_nonzero(mask) / mask.size:.1%} selected"
         if truth is None:
             return share
