@@ -96,7 +96,7 @@ class _CompilingNotice(event.Listener):
 
     def _tell(self, compiling: event.Event, text: str) -> None:
         function = compiling.data["dispatcher"].py_func
-        if function.__module__.startswith("segtools."):
+        if str(function.__module__).startswith("segtools."):
             status_line(text.format(function.__name__.strip("_")))
 
 

@@ -56,7 +56,7 @@ def dense_answer(down, across, classes, n_classes, priors):
     decades=st.sampled_from([0, 3, 10, 20]),
     unit=st.sampled_from([1, 1e-15, 1e30]),
     with_priors=st.booleans(),
-    tile=st.sampled_from([256, 32, 16]),
+    tile=st.sampled_from([512, 32, 16]),
     most_kept=st.sampled_from([10**6, 0]),
 )
 def test_odd_grids_match_dense_elimination(
@@ -67,7 +67,7 @@ def test_odd_grids_match_dense_elimination(
     down[rng.random(down.shape) < masked] = 0
     size = (n_classes, *shape)
     priors = with_priors * 10 ** -rng.uniform(0, decades, size) * (rng.random(size) < 0.2)
-    with mock.patch.multiple(grid, TILE=tile, MOST_KEPT=most_kept, REDONE=16):
+    with mock.patch.multiple(grid, TILE=tile, MOST_KEPT=most_kept):
         found = solve_grid(
             down * unit, across * unit, classes, n_classes, priors * unit if with_priors else None
         )
@@ -139,7 +139,7 @@ def test_a_long_chain_is_a_voltage_divider():
 
 def test_the_answer_does_not_depend_on_the_tiling():
     problem = random_problem(np.random.default_rng(2), (150, 170), 2, 0.001, 0.1, 10)
-    with mock.patch.multiple(grid, TILE=32, MOST_KEPT=0, REDONE=64, WORTH_THREADS=0):
+    with mock.patch.multiple(grid, TILE=32, MOST_KEPT=0, WORTH_THREADS=0):
         in_small_tiles = solve_grid(*problem, 2)
     np.testing.assert_array_equal(solve_grid(*problem, 2), in_small_tiles)
 

@@ -5,23 +5,20 @@ to separate threads. A small box, a *tile*, is done in one go.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from segtools.fast.progress import progress
-from segtools.fast.threads import Answer, Item, in_parallel
-from segtools.fast.walker.dissection import Box, removal_order
-from segtools.fast.walker.steps import NOTHING, Grid, Remainder, Zeros, remove_pixels
+from segtools.fast.threads import in_parallel
+from segtools.fast.walker.dissection import Box
+from segtools.fast.walker.steps import NOTHING, Factors, Grid, Memory, Remainder, remove_pixels
 
-TILE = 256  # the longest side of a tile, or half of it where most pixels are seeds
-WORTH_THREADS = (
-    30_000  # unknown pixels, unless the image is so thin that all its tiles are nearly empty
-)
-# With more unknown pixels than MOST_KEPT, the factors would take too much memory. Boxes of side
-# REDONE then drop theirs, and work them out again when they are needed.
-MOST_KEPT, REDONE = 2_200_000, 1024
-
-PutBack = Callable[[], object]
+TILE = 512  # the longest side of a tile
+WORTH_THREADS = 30_000  # unknown pixels
+# With more unknown pixels than this, the factors would take too much memory. The tiles then drop
+# theirs, and work them out again when they are needed.
+MOST_KEPT = 2_200_000
 
 
 def solve_grid(
@@ -56,49 +53,57 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     grid = Grid(down, across, classes, n_classes, priors)
-    unknown = int(np.count_nonzero(grid.unknown))
-    worth_threads = unknown > WORTH_THREADS and min(classes.shape) > TILE // 4
-    tile = TILE if 2 * unknown > classes.size else 2 * TILE
-
-    def remove(box: Box, zeros: Zeros | None) -> tuple[Remainder, PutBack]:
-        """The edges that a box's pixels leave behind, and a function that puts the pixels back.
-
-        Factors are kept in `zeros`. Without it, the small boxes' factors are not kept.
-        """
-        if not box.may_hold(grid.unknown):
-            return NOTHING, lambda: None
-        if zeros is None and box.side <= REDONE:
-            return remove(box, Zeros(unknown))[0], lambda: remove(box, Zeros(unknown))[1]()
-        # A redone box stays on one thread, since tasks waiting in a queue would keep its factors.
-        is_redone = zeros is not None and unknown > MOST_KEPT
-        for_each = _in_turn if is_redone or not worth_threads else in_parallel
-
-        halves = box.halves() if box.side > tile else []
-        done = for_each(lambda half: remove(half, zeros), halves)
-        remainders, put_halves_back = [each[0] for each in done], [each[1] for each in done]
-        done.clear()  # the largest matrices take 100 MB, so nothing is held longer than need be
-        order = removal_order(box.u_side, box.v_side, whole=not halves)
-        remainder, factors = remove_pixels(grid, box, order, remainders, zeros or Zeros(0))
-        advance()
-
-        def put_back() -> None:
-            nonlocal factors
-            factors.substitute(probabilities)
-            del factors
-            advance()
-            for_each(lambda put_half_back: put_half_back(), put_halves_back)
-
-        return remainder, put_back
-
     with progress("Random walker") as advance:
-        zeros = Zeros(unknown) if unknown <= MOST_KEPT else None
-        _, put_all_back = remove(Box.around(*classes.shape), zeros)
+        solver = _Solver(grid, advance)
+        _, removed = solver.remove(Box.around(*classes.shape))
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
         for label, plane in enumerate(probabilities, start=1):
-            np.equal(classes, label, out=plane)
-        put_all_back()
+            np.equal(classes, label, out=plane)  # the seeds are certain
+        solver.put_back(removed, probabilities)
     return probabilities
 
 
-def _in_turn(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+@dataclass
+class _Removed:
+    """A box whose pixels are gone, and what it takes to put them back, unless that was dropped."""
+
+    box: Box
+    factors: Factors | None
+    halves: list["_Removed"]
+
+
+class _Solver:
+    """Goes through the boxes twice: from the tiles up to the whole image, and back down."""
+
+    def __init__(self, grid: Grid, advance: Callable[[], None]) -> None:
+        self.grid, self.advance = grid, advance
+        unknown = int(np.count_nonzero(grid.unknown))
+        self.keeps_tiles = unknown <= MOST_KEPT
+        self.memory = Memory(unknown)
+        self.for_each = in_parallel if unknown > WORTH_THREADS else _in_turn
+
+    def remove(self, box: Box) -> tuple[Remainder, _Removed]:
+        """Remove a box's halves, and then its separator. Returns the edges that they leave."""
+        if not box.may_hold(self.grid.unknown):
+            return NOTHING, _Removed(box, None, [])
+        is_tile = box.side <= TILE
+        is_kept = self.keeps_tiles or not is_tile
+        halves = [] if is_tile else self.for_each(self.remove, box.halves())
+        remainders, removed_halves = [each[0] for each in halves], [each[1] for each in halves]
+        memory = self.memory if is_kept else Memory(0)
+        remainder, factors = remove_pixels(self.grid, box, remainders, memory)
+        self.advance()
+        return remainder, _Removed(box, factors if is_kept else None, removed_halves)
+
+    def put_back(self, removed: _Removed, probabilities: np.ndarray) -> None:
+        """Fill in the probabilities on a box's separator, and then in its halves."""
+        if not removed.box.may_hold(self.grid.unknown):
+            return
+        factors = removed.factors or remove_pixels(self.grid, removed.box, [], Memory(0))[1]
+        factors.substitute(probabilities)
+        self.advance()
+        self.for_each(lambda half: self.put_back(half, probabilities), removed.halves)
+
+
+def _in_turn(function: Callable, items: Iterable) -> list:
     return [function(item) for item in items]

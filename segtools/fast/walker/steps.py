@@ -5,15 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segtools.fast.walker.dissection import Box, Order, Pixels
-from segtools.fast.walker.fronts import FRONT, GROUP, PAD, eliminate, list_nodes, substitute
+from segtools.fast.walker.dissection import Box, Pixels, removal_order
+from segtools.fast.walker.fronts import (
+    FRONT,
+    HEAVIEST,
+    PAD,
+    PANEL,
+    eliminate,
+    list_edges,
+    list_nodes,
+    substitute,
+)
 
-HEAVIEST, LIGHTEST = 1e30, 1e8  # weights are rescaled to the top of float32's range
-BLOCK = 7_500_000  # numbers; see `Zeros`
+BLOCK = 7_500_000  # numbers; see `Memory`
 
 
 class Edges(NamedTuple):
-    """Some pixels' flat indices, and for each a column of nodes and one of the weights to those."""
+    """Some pixels' flat indices, and for each a row of nodes and one of the weights to those."""
 
     pixels: np.ndarray
     ends: np.ndarray
@@ -39,50 +47,28 @@ class Grid:
             or max(classes.max(), 1) > n_classes
         ):
             raise ValueError("The weights, the priors and the classes do not describe one grid.")
-        weights = [np.ascontiguousarray(each, np.float32) for each in (down, across, priors)]
+        weights = [np.require(each, np.float32, "CW") for each in (down, across, priors)]
         extremes = np.array([(each.min(initial=0), each.max(initial=0)) for each in weights])
         if not (np.isfinite(extremes).all() and extremes.min() >= 0):
             raise ValueError("Weights and priors must not be negative, NaN or infinite.")
-        self.down, self.across, self.priors = weights
-        self.heaviest = extremes.max() or 1
-        self.classes, self.n_classes = np.ascontiguousarray(classes, np.int32), n_classes
-        self.unknown = self.classes == 0
+        self.classes, self.n_classes = np.require(classes, np.int32, "CW"), n_classes
+        self.unknown, self.degree = self.classes == 0, 4 + len(priors)
+        self._for_kernel = *weights, self.classes, HEAVIEST / float(extremes.max() or 1)
 
-    def unknown_among(self, pixels: Pixels, corner: tuple[int, int]) -> Pixels:
-        """The unknown ones among some pixels of a box, counted from the image's corner."""
-        rows, columns = pixels.rows + corner[0], pixels.columns + corner[1]
-        height, width = self.classes.shape
-        inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
-        chosen = inside & self.unknown.take(rows * width + columns, mode="clip")
-        return Pixels(rows[chosen], columns[chosen], pixels.steps[chosen])
-
-    def edges(self, pixels: Pixels, seeds_only: bool) -> Edges:
-        """The edges up, down, left and right of each pixel, and those of its priors."""
-        (height, width), size, (rows, columns, _) = self.classes.shape, self.classes.size, pixels
-        flat = rows * width + columns
-        weights = np.zeros((4 + len(self.priors), len(flat)), np.float32)
-        if height > 1:
-            self.down.take([flat - width, flat], out=weights[:2], mode="clip")
-        if width > 1:
-            self.across.take([flat - rows - 1, flat - rows], out=weights[2:4], mode="clip")
-        self.priors.reshape(-1, size).take(flat, axis=1, out=weights[4:], mode="clip")
-
-        ends = np.empty(weights.shape, np.int32)
-        ends[:4] = flat + np.array([[-width], [width], [-1], [1]], np.int32)
-        met = self.classes.take(ends[:4], mode="clip")
-        np.add(met, size - 1, out=ends[:4], where=met > 0)
-        ends[4:] = size + np.arange(len(self.priors))[:, None]
-
-        present = weights > 0
-        present[:4] &= [rows > 0, rows < height - 1, columns > 0, columns < width - 1]
-        present[:4] &= met > 0 if seeds_only else met >= 0
-        weights = np.maximum(weights / self.heaviest * HEAVIEST, LIGHTEST) * present
-        # A missing edge weighs 0, and leads where it adds the fewest nodes to a front.
-        return Edges(flat, np.where(present, ends, flat if seeds_only else size), weights)
+    def edges(self, pixels: Pixels, box: Box, counts: np.ndarray, as_stars: bool) -> Edges:
+        """The edges of a box's unknown `pixels`: up, down, left, right, and those of the priors."""
+        shape = min(len(pixels.steps), self.classes.size), self.degree
+        edges = (
+            np.empty(shape[0], np.uint32),
+            np.empty(shape, np.uint32),
+            np.empty(shape, np.float32),
+        )
+        found = list_edges(self._for_kernel, pixels, box.corner, as_stars, edges, counts)
+        return Edges(*(each[:found] for each in edges))
 
 
-class Zeros:
-    """Hands out arrays of zeros, cut from large blocks.
+class Memory:
+    """Hands out arrays for the factors of about so many `pixels`, cut from large blocks.
 
     The system supplies one large block several times faster than many small ones.
     """
@@ -96,7 +82,7 @@ class Zeros:
             if size > len(self.spare):
                 block = max(size, min(self.expected, BLOCK))
                 self.expected -= block
-                self.spare = _aligned(np.zeros(block + PAD, np.float32))
+                self.spare = _aligned(block)
             taken, self.spare = self.spare[:size], self.spare[size:]
         return taken
 
@@ -116,36 +102,27 @@ class Factors(NamedTuple):
 
     fronts: np.ndarray
     nodes: np.ndarray
+    row_start: np.ndarray
     values: np.ndarray
     stars: Edges
 
     def substitute(self, probabilities: np.ndarray) -> None:
         """Fill in the pixels' probabilities from those on the box's border."""
-        known = np.zeros((len(probabilities), self.fronts["width"].max()), np.float32)
-        planes = probabilities.reshape(len(probabilities), -1)
-        substitute(self.fronts, self.nodes, self.values, known, planes)
-
-        pixels, ends, weights = self.stars
-        total, at_label = (
-            np.maximum(weights.sum(axis=0), 1e-20),
-            np.nonzero(ends >= planes.shape[1]),
-        )
-        for node, plane in enumerate(planes, start=planes.shape[1]):
-            chances = plane.take(ends, mode="clip")
-            chances[at_label] = ends[at_label] == node
-            plane[pixels] = (weights * chances).sum(axis=0) / total
+        known = np.zeros((len(probabilities), len(self.row_start) + int(PAD)), np.float32)
+        substitute(*self, known, probabilities.reshape(len(probabilities), -1))
 
 
 def remove_pixels(
-    grid: Grid, box: Box, order: Order, halves: list[Remainder], zeros: Zeros
+    grid: Grid, box: Box, halves: list[Remainder], memory: Memory
 ) -> tuple[Remainder, Factors]:
-    """Remove the unknown pixels in `order`: a whole tile, or the line between two `halves`."""
+    """Remove the unknown pixels of a whole tile, or of the line between a box's two `halves`."""
+    order = removal_order(box.u_side, box.v_side, whole=not halves)
     first, second = halves or (NOTHING, NOTHING)
-    odd, even = (grid.unknown_among(each, box.corner) for each in (order.odd, order.even))
-    # Unknown neighbors are one odd and one even pixel, so the stars hold all edges between them.
-    stars, pivots = grid.edges(odd, seeds_only=False), grid.edges(even, seeds_only=True)
-    np.divide(stars.weights, np.sqrt(np.maximum(stars.weights.sum(axis=0), 1)), out=stars.weights)
-    fronts = _fronts(order.height, odd.steps, even.steps)
+    fronts = _fronts(order.height)
+    counts = np.zeros((2, len(order.height)), np.uint64)
+    stars = grid.edges(order.odd, box, counts[0], as_stars=True)
+    pivots = grid.edges(order.even, box, counts[1], as_stars=False)
+    fronts["stars"][2:], fronts["pivots"][2:] = counts
 
     # The fronts of one height hold no more nodes than came in, and only what is used gets touched.
     given = np.concatenate([second.nodes, first.nodes])
@@ -155,34 +132,34 @@ def remove_pixels(
     fronts["border"][:2] = len(first.nodes), len(second.nodes)
     fronts["nodes"][:2] = most + len(second.nodes), most
     last_place = np.empty(grid.classes.size + grid.n_classes, np.uint32)
-    unsigned = (each.view(np.uint32) for each in (pivots.pixels, stars.ends, pivots.ends))
-    list_nodes(fronts, *unsigned, nodes, places, last_place)
+    list_nodes(fronts, pivots.pixels, stars.ends, pivots.ends, nodes, places, last_place)
 
-    row_start, work, factors = _make_room(fronts, order.height, zeros)
+    row_start, work, factors = _make_room(fronts, order.height, memory)
+    panel = _aligned(int(PANEL) * (len(row_start) + int(PAD)))
     np.concatenate(
         [first.matrix, second.matrix], out=work[: first.matrix.size + second.matrix.size]
     )
-    eliminate(fronts, places, stars.weights, pivots.weights, row_start, work, factors)
+    eliminate(fronts, places, stars.weights, pivots.weights, row_start, work, panel, factors)
 
     last = fronts[-1]
     nodes, matrix = nodes[last.nodes :].copy(), work[last.work :][: row_start[last.border]].copy()
     fronts["nodes"] -= last.nodes
-    return Remainder(nodes[: last.border], matrix), Factors(fronts, nodes, factors, stars)
+    return Remainder(nodes[: last.border], matrix), Factors(
+        fronts, nodes, row_start, factors, stars
+    )
 
 
-def _fronts(height: np.ndarray, star_steps: np.ndarray, pivot_steps: np.ndarray) -> np.ndarray:
-    """The table of fronts, with their halves and their numbers of stars and pivots."""
+def _fronts(height: np.ndarray) -> np.ndarray:
+    """An empty table of fronts, apart from their halves."""
     fronts = np.zeros(2 + len(height), FRONT)
     number = np.arange(2, len(fronts))
-    fronts["stars"][2:] = np.bincount(star_steps, minlength=len(height))
-    fronts["pivots"][2:] = np.bincount(pivot_steps, minlength=len(height))
     # A half of height h − 1 takes 2^h − 1 steps. The lowest fronts take in the two given ones.
     fronts["first_half"][2:] = np.where(height > 0, number - (1 << height), 0)
     fronts["second_half"][2:] = np.where(height > 0, number - 1, 1)
     return fronts
 
 
-def _make_room(fronts: np.ndarray, height: np.ndarray, zeros: Zeros) -> tuple[np.ndarray, ...]:
+def _make_room(fronts: np.ndarray, height: np.ndarray, memory: Memory) -> tuple[np.ndarray, ...]:
     """Where each row starts within a matrix, and arrays for the fronts' matrices and factors."""
     count = fronts["border"] + fronts["pivots"]
     row_length = (np.arange(count.max() + 1, dtype=np.uint64) // PAD + 1) * PAD
@@ -195,18 +172,16 @@ def _make_room(fronts: np.ndarray, height: np.ndarray, zeros: Zeros) -> tuple[np
     np.maximum.at(room, place, row_start[count])
     fronts["work"] = _starts(room)[place]
 
-    fronts["width"] = row_length[count - (count > 0)]
-    stored = fronts["width"] * fronts["pivots"]
+    stored = row_start[count] - row_start[fronts["border"]]
     fronts["factors"] = _starts(stored)
-    overrun = GROUP * row_length[-1]  # the last group of pivots may be incomplete
-    work = _aligned(np.empty(room.sum() + PAD, np.float32))
-    return row_start, work, zeros.take(int(stored.sum() + overrun))
+    return row_start, _aligned(int(room.sum())), memory.take(int(stored.sum()))
 
 
 def _starts(lengths: np.ndarray) -> np.ndarray:
     return np.cumsum(lengths) - lengths
 
 
-def _aligned(array: np.ndarray) -> np.ndarray:
-    """Skip the first few numbers, so that no vector straddles two cache lines."""
-    return array[-array.ctypes.data // array.itemsize % PAD :]
+def _aligned(size: int) -> np.ndarray:
+    """Room for `size` numbers, placed so that no vector straddles two cache lines."""
+    array = np.empty(size + int(PAD), np.float32)
+    return array[-array.ctypes.data // array.itemsize % int(PAD) :]
