@@ -5,6 +5,7 @@ Figures are built but not painted, and a warning is an error.
 """
 
 import ast
+import builtins
 import io
 import linecache
 import warnings
@@ -64,7 +65,7 @@ class Session:
     def run_all(self, cells: Sequence[str], *, keep: bool, changed: object = None) -> list[Run]:
         """Restart and run all. A cell that reads the object `changed` runs again in any case."""
         self._namespace.clear()
-        self._namespace.update(__name__="__main__", display=display)
+        self._namespace.update(__name__="__main__", __builtins__=vars(builtins), display=display)
         runs = []
         for source in cells:
             if run := next((r for r in self._kept[source] if self._holds(r, changed)), None):
