@@ -24,6 +24,7 @@ ANGLES = np.radians([0, 45, 90, 135])
 POOLING = 12.0  # pixels
 
 MODEL, MODEL_MEGABYTES = "facebook/dinov2-small", 88
+REVISIONS = {MODEL: "ed25f3a31f01632728cabb09d1542f84ab7b0056"}  # what lesson 12 was tested with
 PATCHES = 1200
 # DINOv2 was trained on colors that had been standardized with these.
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -107,16 +108,18 @@ def _load(model: str) -> Any:
         raise ImportError(
             "learned_features needs PyTorch and transformers. In a notebook, run "
             "%pip install torch transformers and restart the kernel, or install the project with "
-            'pip install ".[learned]". texture_features needs neither.'
+            'pip install ".[learned]". That cannot work on an Intel Mac, for which PyTorch has '
+            "no current release: use Colab there. texture_features needs neither."
         ) from error
     had_bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()  # a notebook shows them in red, like errors
     try:
-        is_here = Path(model).is_dir() or try_to_load_from_cache(model, "model.safetensors")
+        pin = {"revision": REVISIONS.get(model, "main")}
+        is_here = Path(model).is_dir() or try_to_load_from_cache(model, "model.safetensors", **pin)
         if not is_here:
             size = f" ({MODEL_MEGABYTES} MB)" if model == MODEL else ""
             print(f"Downloading {model}{size} from Hugging Face. This happens once.", flush=True)
-        return AutoModel.from_pretrained(model, local_files_only=bool(is_here))
+        return AutoModel.from_pretrained(model, local_files_only=bool(is_here), **pin)
     except (OSError, ValueError) as error:
         raise OSError(
             f"Could not load the model {model}. Check your connection. To work without one, copy "

@@ -45,10 +45,11 @@ def test_a_thin_gray_image_with_no_data():
 def test_the_size_is_stated_first_and_a_failed_download_says_what_to_do(monkeypatch, capsys):
     def offline(*arguments, **options):
         assert "88 MB" in capsys.readouterr().out
+        assert len(options["revision"]) == 40  # a commit, and not a branch that may move
         raise OSError("no network")
 
     module._load.cache_clear()
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names, revision: None)
     monkeypatch.setattr(transformers.AutoModel, "from_pretrained", offline)
     with pytest.raises(OSError, match="into a folder"):
         learned_features(np.eye(20))
