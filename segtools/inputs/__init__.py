@@ -18,14 +18,8 @@ from segtools.inputs.arrays import (
     as_seeds,
     check_size,
 )
-from segtools.inputs.no_data import (
-    border_fill,
-    fill_no_data,
-    has_no_data,
-    measured_pixels,
-    valid_pixels,
-    with_no_data,
-)
+from segtools.inputs.fills import border_fill, measured_pixels
+from segtools.inputs.no_data import fill_no_data, has_no_data, valid_pixels, with_no_data
 from segtools.inputs.options import as_count, as_number, as_spacing, check_choice
 from segtools.inputs.scales import robust_range, value_range
 from segtools.inputs.transparency import as_rgba, as_viewed

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from segtools.inputs.no_data import border_fill, has_no_data, with_no_data
+from segtools.inputs.fills import border_fill
+from segtools.inputs.no_data import has_no_data, with_no_data
 
 SAMPLE_SIZE = 1 << 13
 TAIL = 0.005  # the share of the values on each side of the bulk
