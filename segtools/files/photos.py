@@ -33,7 +33,7 @@ def read_photo(file: BinaryIO, frame: int = 0) -> np.ndarray:
         ImageOps.exif_transpose(photo, in_place=True)
         if photo.mode == "CMYK":
             return from_inks(np.asarray(photo), profile)
-        if photo.mode == "P" and is_ramp(np.reshape(photo.getpalette() or (), (-1, 3))):
+        if photo.mode == "P" and is_ramp(np.reshape(photo.getpalette() or [0] * 3, (-1, 3))):
             photo.putpalette(np.arange(256, dtype=np.uint8).repeat(3).tobytes())
             return np.atleast_3d(
                 np.array(photo.convert("LA" if photo.has_transparency_data else "L"))
@@ -63,8 +63,8 @@ def photo_shape(file: BinaryIO) -> tuple[int, int]:
 
 def is_ramp(palette: np.ndarray) -> bool:
     """Whether `(n, 3)` colors run evenly from black to one hue, as a stain's look-up table does."""
-    even = np.linspace(0, palette[-1], len(palette))
-    return len(palette) >= 256 and bool(np.abs(palette - even).max() < 0.01 * palette.max())
+    error = np.abs(palette - np.linspace(0, palette[-1], len(palette))).max()
+    return bool(len(palette) >= 256 and np.ptp(palette[-1]) and error < 0.01 * palette.max())
 
 
 def flatten(samples: np.ndarray) -> np.ndarray:

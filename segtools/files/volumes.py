@@ -84,16 +84,17 @@ def stack_geometry(tiff: TiffFile, source: Source) -> Geometry:
 def read_stack(tiff: TiffFile, time: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Upright `(Z, H, W, C)` samples as stored, and where the file declares no data."""
     slices, axes, shape = _layout(tiff)
-    check_whole_stack(tiff, slices_of(tiff))
-    if len(slices) == 1 < len(slices_of(tiff)) and not tiff.is_ome:
+    check_whole_stack(tiff, every := slices_of(tiff))
+    if len(slices) < len(every) and len(tiff.series[0]) == 1 and not tiff.is_ome:
         raise Refusal("The file's pages differ in size, so they do not make up a volume.")
+    page = slices[0].page
+    planes = np.argwhere(np.ones((len(slices), page.shaped[0])))  # a page may hold several
     if "T" not in axes or ("Z" not in axes and time is None):
         check_time(time or 0, 1)
     else:  # only the pages of one time point are read
         at = axes.index("T")
         check_time(time, shape[at])
-        pages = np.arange(len(slices)).reshape(*shape[: at + 1], -1)[..., time, :]
-        slices = [slices[index] for index in pages.ravel()]
+        planes = planes.reshape(*shape[: at + 1], -1)[..., time, :].reshape(-1, 2)
         axes, shape = axes.replace("T", ""), shape[:at] + shape[at + 1 :]
     space = [axes.index(axis) for axis in _space_of(axes)]
     size = (1, *(shape[axis] for axis in space))[-3:]
@@ -101,10 +102,10 @@ def read_stack(tiff: TiffFile, time: int | None = None) -> tuple[np.ndarray, np.
     if tiff.series[0].size == math.prod(shape):
         values = tiff.series[0].asarray().reshape(shape)
     else:
-        values = np.stack([each.samples() for each in slices]).reshape(shape)
+        values = np.stack([slices[index].samples()[band] for index, band in planes]).reshape(shape)
     values = np.moveaxis(values, space, range(len(space))).reshape(*size, -1)
-    values = upright(values, slices[0].page.tags.valueof("Orientation", 1), axis=1)
-    return values, declared_no_data(values, slices[0].page)
+    values = upright(values, page.tags.valueof("Orientation", 1), axis=1)
+    return values, declared_no_data(values, page)
 
 
 def _layout(tiff: TiffFile) -> tuple[list[Slice], str, tuple[int, ...]]:

@@ -307,7 +307,12 @@ def test_the_limit_applies_to_one_time_point(monkeypatch):
     movie = np.stack([STACK // t for t in range(1, 5)])
     packed = gzip.compress(nibabel.Nifti1Image(movie.T, None).to_bytes())
     monkeypatch.setattr("segtools.inputs.arrays.MAX_VALUES", STACK.size)
-    for source in (tiff(movie, imagej=True, metadata={"axes": "TZYX"}), packed):
+    in_pages = {"photometric": "rgb", "planarconfig": "separate", "metadata": {"axes": "ZTYX"}}
+    for source in (
+        tiff(movie, imagej=True, metadata={"axes": "TZYX"}),
+        tiff(movie.swapaxes(0, 1), "b.tif", **in_pages),
+        packed,
+    ):
         np.testing.assert_array_equal(st.load_volume(source, time=2).values, movie[2])
         with pytest.raises(ValueError, match="4 time points"):
             st.load_volume(source, time=4)
