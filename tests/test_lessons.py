@@ -3,8 +3,10 @@
 import re
 
 import nbformat
+import numpy as np
 import pytest
 
+from segtools import brightness, sample
 from segtools.teaching.sources import WRITTEN_BLANK, read_cells, tagged
 from tools.lessons import (
     ROOT,
@@ -67,6 +69,15 @@ class TestRunning:
     @pytest.mark.used
     def test_no_use_of_an_explorer_stops_run_all(self, lesson):
         lesson.check_explorers()
+
+
+def test_a_saturated_pixel_leaves_lesson_0_its_gray_levels():
+    deep = sample("coins") * np.uint16(8)
+    deep[0, 0] = 65535
+    (cell,) = (cell for cell in read_cells(SOURCES[0], solved=False) if tagged(cell, "image"))
+    names = {"np": np, "brightness": brightness, "sample": lambda _: deep}
+    exec(cell.source, names)
+    assert len(np.unique(names["gray"])) > 200
 
 
 FAULTY_START = """# %%

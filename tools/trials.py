@@ -161,7 +161,8 @@ def _ends(control: Control) -> tuple:
     if isinstance(control, Slider):
         return (control.min, control.max) if control.steps else control.limits
     if isinstance(control, Choice):
-        return control.options
+        is_scale = all(isinstance(option, int | float) for option in control.options)
+        return (control.options[0], control.options[-1]) if is_scale else control.options
     assert isinstance(control, Checkbox)
     return False, True
 

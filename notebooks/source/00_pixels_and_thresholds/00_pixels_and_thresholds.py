@@ -1,14 +1,15 @@
 # %% [markdown]
 # # 0 · Pixels and thresholds
 #
-# **75 minutes.** You need a little NumPy: indexing, comparisons and `mean`.
+# **90 minutes.** You need a little NumPy: indexing, comparisons and `mean`.
 #
 # To **segment** an image is to say which pixels belong to which thing. After this lesson you can
 # **read** a histogram, **choose** a threshold by hand and by Otsu's method, **draw** a region,
 # **score** a result with IoU and Dice, and **load** your own image.
 #
 # Start with **Run ▸ Run All Cells** (in Colab, **Runtime ▸ Run all**). Until then the interactive
-# panels, which we call *explorers*, are still pictures.
+# panels, which we call *explorers*, are still pictures. Where a line of code ends in `# or:`, you
+# can put what follows in the place of what stands after the `=`, with your own file's name.
 
 # %%
 import matplotlib.pyplot as plt
@@ -29,13 +30,14 @@ from segtools import (
 )
 from segtools.exercises import thresholds as check
 from segtools.plots import BLUE, ORANGE, Chart, Line, Photo, Picture, Regions, Selection, show
-from segtools.widgets import DrawingExplorer, ThresholdExplorer
+from segtools.widgets import DrawingExplorer, ThresholdExplorer, explore
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("coins")
-white = max(255, photo.max())
-gray = np.round(brightness(photo) * (255 / white)).astype(np.uint8)  # one value a pixel, 0 to 255
+photo = sample("coins")  # or: load_image("mine.jpg")  # or: load_image("mine.tif")
+gray = brightness(photo)  # one value a pixel
+if photo.dtype != np.uint8:  # stretch it to run from 0 to 255, ignoring a few extreme pixels
+    gray = np.interp(gray, np.nanpercentile(gray, [0.1, 99.9]), [0, 255])
+gray = np.nan_to_num(gray).round().astype(np.uint8)
 
 # %% [markdown]
 # ## Find the coins
@@ -58,6 +60,9 @@ gray = np.round(brightness(photo) * (255 / white)).astype(np.uint8)  # one value
 explorer = ThresholdExplorer(gray, threshold=130)
 explorer
 
+# %% tags=["claim"]
+assert np.median(gray[:15, :150]) > np.percentile(gray[250:275, 160:190], 10)
+
 # %% [markdown]
 # The chart is the **histogram**, which counts the pixels of each brightness. The tall hill is the
 # cloth, and the low one to its right is the coins. Drag a rectangle inside a coin to see, in blue,
@@ -67,6 +72,7 @@ explorer
 # again with Shift+Enter.
 
 # %%
+# This reads the explorer above.
 print(f"Threshold {explorer.threshold:g} keeps {explorer.mask.sum()} pixels.")
 
 # %% [markdown]
@@ -236,9 +242,6 @@ rough = Polygon([(145, 150), (190, 210), (262, 190), (255, 105), (180, 90)])
 sketch = DrawingExplorer(balls, rough, truth=striped)
 sketch
 
-# %%
-print(f"Your drawing covers {sketch.roi.sum()} pixels. The striped ball has {striped.sum()}.")
-
 # %% [markdown]
 # Shapes can be typed too, which helps if you have no mouse, or want the same result every time. A
 # `Rectangle` includes its bottom row and its right column. `rasterize` paints a shape as 1 on a
@@ -358,9 +361,26 @@ def brighter_than_surroundings(image, sigma, margin):
 check.brighter_than_surroundings(brighter_than_surroundings)
 
 # %% [markdown]
-# When it passes, draw your mask of the coins with `plt.imshow`, for `sigma=30` and `margin=10`. Is
-# the lit corner of cloth still a problem?
-#
+# When it passes, try it with the mouse. `explore` turns any function of an image into an explorer,
+# with a slider for each range that you give. Is the lit corner of cloth still a problem? What
+# happens to the coins when `sigma` is much smaller than a coin?
+
+
+# %%
+def two_thresholds(image, sigma=30, margin=10):
+    values = brightness(image)
+    return {
+        "Yours": brighter_than_surroundings(values, sigma, margin),
+        "Otsu": values > threshold_otsu(values),
+    }
+
+
+explore(two_thresholds, gray, sigma=(1, 80), margin=(0, 50))
+
+# %% tags=["claim"]
+assert two_thresholds(gray)["Yours"][:15, :150].mean() < 0.1
+
+# %% [markdown]
 # ### 4. Otsu's method from the histogram alone (hard)
 #
 # Our search above went through all the pixels again for each threshold. Libraries go through them
@@ -394,7 +414,7 @@ check.otsu_from_histogram(otsu_from_histogram)
 # the formula for the between-class variance.
 
 # %% alt="A histogram with Otsu's threshold marked, beside the mask of a simulated disc."
-radius = 60
+radius = 60  # or: 30  # or: 20  # or: 5
 
 rows, columns = np.indices((200, 200))
 disc = np.hypot(rows - 100, columns - 100) < radius
@@ -412,7 +432,7 @@ plt.show()
 # %% [markdown] tags=["written"]
 # <!-- BEGIN SOLUTION -->
 # The threshold stays near 120 until the radius is about 25, where the disc is 5% of the image. Below
-# that it drops to just above 100, the middle of the background's hill, and the mask is mostly noise.
+# that it drops to about 100, the middle of the background's hill, and the mask is mostly noise.
 #
 # The between-class variance is $w_0 w_1 (m_1 - m_0)^2$. At the right threshold the gap between the
 # means is 40 at any radius, but $w_1$ shrinks with the disc's area. Cutting the background in half
@@ -422,9 +442,14 @@ plt.show()
 # <!-- END SOLUTION -->
 
 # %% tags=["claim"]
-for radius, (low, high) in {60: (115, 125), 30: (114, 125), 20: (98, 106), 5: (98, 103)}.items():
+for radius in [60, 30, 25, 20, 5]:
     disc = np.hypot(rows - 100, columns - 100) < radius
-    assert low < threshold_otsu(np.random.default_rng(0).normal(100 + 40 * disc, 8)) < high
+    simulated = np.random.default_rng(0).normal(100 + 40 * disc, 8)
+    t = threshold_otsu(simulated)
+    if radius >= 25:
+        assert abs(t - 120) < 5
+    else:
+        assert 99.5 < t < 106 and disc[simulated > t].mean() < 0.5
 
 # %% [markdown]
 # ## Your own image
@@ -443,9 +468,16 @@ mine.set(keep="darker", threshold=95)
 mine
 
 # %% [markdown]
-# In code, `image = load_image("photo.jpg")` reads a file, and `save_mask("mask.png", mine.mask)`
-# writes a mask. Import both from `segtools`. Unlike `plt.imread`, `load_image` turns a phone's photo
-# upright, and reads HEIC and scientific TIFF files too.
+# The same in code, for a photo called mine.jpg beside this notebook. It writes mine-mask.png:
+#
+# ```python
+# from segtools import save_mask
+#
+# save_mask("mine-mask.png", brightness(load_image("mine.jpg")) <= 95)
+# ```
+#
+# Unlike Matplotlib's `imread`, `load_image` turns a phone's photo upright, and reads HEIC and
+# scientific TIFF files too.
 #
 # ## Key points
 #

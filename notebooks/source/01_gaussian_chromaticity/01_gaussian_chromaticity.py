@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 1 · Gaussian chromaticity
 #
-# **90 minutes.** You need lesson 0, and to know a mean, a standard deviation and a derivative.
+# **135 minutes.** For two classes, break before "A tilted cloud". You need lesson 0, and to know a
+# mean, a standard deviation and a derivative.
 #
 # Show the computer a patch of color, and it finds that color everywhere, in light and in shade.
 # After this lesson you can **compute** chromaticity, **fit** a Gaussian distribution by maximum
@@ -25,6 +26,7 @@ from segtools import (
     sample,
     still_life,
 )
+from segtools.course.folders import measure_folder
 from segtools.exercises import gaussian as check
 from segtools.plots import (
     BLUE,
@@ -41,11 +43,10 @@ from segtools.plots import (
     pixel_dots,
     show,
 )
-from segtools.widgets import GaussianExplorer
+from segtools.widgets import GaussianExplorer, explore
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("astronaut")
+photo = sample("astronaut")  # or: load_image("mine.jpg")
 height, width = photo.shape[:2]
 box = Rectangle(0.53 * height, 0.14 * width, 0.645 * height, 0.39 * width)  # on the object
 
@@ -177,6 +178,11 @@ axes.set(title=f"μ = {mu:.3f}, σ = {sigma:.3f}", xlabel="r", ylabel="density")
 axes.legend()
 plt.show()
 
+# %% tags=["claim"]
+quartiles = np.percentile(r[roi], [25, 50, 75])
+assert mu > quartiles[1] and quartiles[2] - quartiles[0] < 0.8 * 1.349 * sigma
+assert np.mean(r[roi] > mu + 2 * sigma) > 3 * np.mean(r[roi] < mu - 2 * sigma)
+
 # %% [markdown]
 # The fit is rough, as it usually is with real data. The curve has the sample's mean and standard
 # deviation. But on the suit, a tail of very red pixels pulls it to the right, and makes it wider
@@ -249,6 +255,9 @@ show(
     alt="The object glows in the score map and is selected. Two nested ellipses ring the ROI's colors.",
 )
 
+# %% tags=["claim"]
+assert np.mean(score[roi] > 0.5) > 0.6 and 0.9 < np.mean(score[roi] > 0.01) < 0.98
+
 # %% [markdown]
 # ## A tilted cloud
 #
@@ -296,12 +305,10 @@ assert np.allclose(covariance, tilted.covariance, atol=1e-5)
 tilting = GaussianExplorer(photo, box, threshold=0.01)
 tilting
 
-# %%
-print(f"With your settings, {tilting.mask.mean():.1%} of the photo is selected.")
-
 # %% tags=["claim"]
 face = rasterize(Rectangle(80, 185, 165, 260), photo.shape) > 0
 assert covariance[0, 1] < 0 and np.linalg.det(tilted.covariance) < np.linalg.det(model.covariance)
+assert np.linalg.eigvalsh(tilted.covariance).max() > model.covariance.max()
 assert np.mean(tilted.score(photo)[face] > 0.01) > np.mean(score[face] > 0.01)
 
 # %% [markdown]
@@ -486,17 +493,35 @@ def tilted_score(colors, mean, covariance):
 check.tilted_bell(tilted_score)
 
 # %% [markdown]
+# Your two functions are the whole method. When both pass, draw with them, beside the library. The
+# two masks should agree. (If your score is a loop, each stroke takes a few seconds.)
+
+
+# %%
+def two_gaussians(image, roi, threshold=0.01):
+    library = gaussian_likelihood(image, roi, full_covariance=True)
+    mean, covariance = fit_tilted(image[roi])
+    yours = tilted_score(chromaticity(image).reshape(-1, 2), mean, covariance)
+    return {"Yours": yours.reshape(roi.shape) > threshold, "segtools": library > threshold}
+
+
+explore(two_gaussians, photo, box, threshold=[0.001, 0.01, 0.1, 0.5])
+
+# %% tags=["claim"]
+assert np.mean(np.not_equal(*two_gaussians(photo, roi).values())) < 1e-4
+
+# %% [markdown]
 # ### 6. Experiment: another lamp (medium)
 #
 # The next cell fits a model to the orange ball, multiplies the three channels by the numbers in
-# `lamp`, and applies the same model again. Try a dimmer lamp, `(0.7, 0.7, 0.7)`, and a bluer one,
-# `(0.7, 1, 1)`.
+# `lamp`, and applies the same model again. Try the two other lamps in its comment: a dimmer one, and
+# a bluer one.
 #
 # The second lamp takes away less light than the first. Which one does more harm, and why? How could
 # a gray card in the scene help?
 
 # %%
-lamp = (1.0, 1.0, 1.0)
+lamp = (1, 1, 1)  # or: (0.7, 0.7, 0.7)  # or: (0.7, 1, 1)
 
 ball_model = fit_gaussian(balls, orange_ball)
 found = ball_model.score(balls * np.array(lamp)) > 0.05
@@ -539,29 +564,52 @@ mine
 # you draw once, and then measure the ripe fruit or the green leaves in a whole folder, as long as
 # the light has the same color throughout.
 #
-# To have a folder to work on, we save three altered copies of the coffee photo. Set `folder` to a
-# folder of your own instead.
+# To have a folder to work on, the next cell puts three altered copies of the coffee photo in a
+# temporary one.
 
 # %%
-folder = Path(mkdtemp())
+examples = Path(mkdtemp())
 coffee = sample("coffee")
-for name, copy in {
-    "close": coffee[150:, 80:450],
-    "dim": coffee // 2,
-    "mirrored": coffee[:, ::-1],
-}.items():
-    plt.imsave(folder / f"{name}.png", copy)
+plt.imsave(examples / "close.png", coffee[150:, 80:450])
+plt.imsave(examples / "dim.png", coffee // 2)
+plt.imsave(examples / "mirrored.png", coffee[:, ::-1])
 
-# %% alt="Three photos, each with the pixels that the model rejects washed out."
-paths = sorted(folder.glob("*.png")) if mine.roi.any() else []  # no drawing, no model
-figure = plt.figure(figsize=(9, 2.6), layout="constrained")
-for number, path in enumerate(paths, start=1):
+# %% [markdown]
+# `measure_folder` calls our function on each file. It writes nothing. If a file is damaged, or has
+# no color, it says so and goes on. Always look at some of the masks before you trust the numbers.
+
+# %% alt="A few photos with the rejected pixels washed out, and a bar for each photo's selected share."
+folder = examples  # or: "my images"
+
+
+def measure(path):  # with the model and the threshold of the explorer above
     image = load_image(path)
     mask = mine.model.score(image) > mine.threshold
-    axes = figure.add_subplot(1, len(paths), number)
-    axes.imshow(np.where(mask[..., None], image, 200 + image // 5))
-    axes.set(title=f"{path.name}: {mask.mean():.0%}", xlabel="column", ylabel="row")
-plt.show()
+    step = 1 + max(mask.shape) // 300  # a small picture is enough to look at
+    return 100 * mask.mean(), Photo(image[::step, ::step]).pixels, mask[::step, ::step]
+
+
+measured = measure_folder(folder, measure) if mine.has_result else {}
+if measured:
+    percents = {name: percent for name, (percent, _, _) in measured.items()}
+    for name, percent in percents.items():
+        print(f"{name:24} {percent:5.1f}% selected")
+
+    figure = plt.figure(figsize=(9, 3.6 + 0.2 * len(measured)), layout="constrained")
+    above, below = figure.subfigures(2, height_ratios=[2.6, 1 + 0.2 * len(measured)])
+    for number, (name, (_, small, mask)) in enumerate(list(measured.items())[:3], start=1):
+        axes = above.add_subplot(1, 3, number, title=name)
+        axes.imshow(np.where(mask[..., None], small, 200 + small // 5))
+        axes.set_axis_off()
+    axes = below.add_subplot(xlabel="selected, % of the photo")
+    axes.barh(list(percents), list(percents.values()))
+    axes.invert_yaxis()
+    plt.show()
+else:
+    print("Nothing was measured. This needs an ROI in the explorer, and a folder of color photos.")
+
+# %% tags=["claim"]
+assert abs(percents["dim.png"] - percents["mirrored.png"]) < 1 < percents["dim.png"]
 
 # %% [markdown]
 # ## Key points

@@ -122,6 +122,7 @@ fit_tilted = FunctionExercise(
         ),
     ),
     numpy_alone=True,
+    forbidden=("cov",),
     hints=(
         "Keep the pixels whose sum is above 0, and divide their R and G by that sum.",
         "Subtract the mean from the colors, to get offsets of shape (n, 2).",

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 2 · Histogram back-projection
 #
-# **75 minutes.** You need lesson 1.
+# **90 minutes.** You need lesson 1.
 #
 # A Gaussian assumes that an object has one blob of color. Here we assume no shape at all, and simply
 # count. After this lesson you can **build** a color histogram, **back-project** it, **choose** the
@@ -16,6 +16,7 @@ import numpy as np
 from segtools import (
     Rectangle,
     back_project,
+    brightness,
     chromaticity,
     fit_gaussian,
     fit_histogram,
@@ -28,7 +29,7 @@ from segtools import (
 )
 from segtools.exercises import back_projection as check
 from segtools.plots import Heat, Photo, Picture, Regions, Selection, show
-from segtools.widgets import BackProjectionExplorer, ColorComparisonExplorer
+from segtools.widgets import BackProjectionExplorer, ColorComparisonExplorer, explore
 
 # %% [markdown]
 # ## Find the striped ball
@@ -49,14 +50,13 @@ from segtools.widgets import BackProjectionExplorer, ColorComparisonExplorer
 # %%
 balls, ball_numbers = still_life()
 striped = ball_numbers == 2
-stripes = ColorComparisonExplorer(
-    balls, Rectangle(180, 115, 235, 195), bins=16, threshold=0.01, truth=striped
-)
+across_stripes = Rectangle(180, 115, 235, 195)
+stripes = ColorComparisonExplorer(balls, across_stripes, bins=16, threshold=0.01, truth=striped)
 stripes
 
 # %% [markdown]
-# To be sure, the next cell tries 60 thresholds on each model, and keeps the best IoU. It reads the
-# ROI from the explorer, so you can redraw and run it again.
+# To be sure, the next cell tries 60 thresholds on each model, with the example's ROI, and keeps the
+# best IoU.
 
 
 # %%
@@ -65,16 +65,14 @@ def best_iou(score, truth):
     return max(iou(score > threshold, truth) for threshold in thresholds)
 
 
-if stripes.roi.any() and np.array_equal(stripes.image, balls):
-    gaussian = best_iou(gaussian_likelihood(balls, stripes.roi), striped)
-    histogram = best_iou(back_project(balls, stripes.roi, bins=stripes.settings["bins"]), striped)
-    print(f"Best IoU for your ROI: Gaussian {gaussian:.2f}, histogram {histogram:.2f}.")
-else:
-    print("This needs an ROI on the simulated balls. Draw one, or press Reset.")
+on_stripes = rasterize(across_stripes, balls.shape) > 0
+gaussian = best_iou(gaussian_likelihood(balls, on_stripes), striped)
+histogram = best_iou(back_project(balls, on_stripes, bins=16), striped)
+print(f"Best IoU: Gaussian {gaussian:.2f}, histogram {histogram:.2f}.")
 
 # %% tags=["claim"]
 assert gaussian < 0.3 and histogram > 0.95
-assert np.mean(gaussian_likelihood(balls, stripes.roi) > 0.01) > 0.95
+assert np.mean(gaussian_likelihood(balls, on_stripes) > 0.01) > 0.95
 
 # %% [markdown]
 # ## Count, then look up
@@ -153,18 +151,14 @@ small_sample
 # %% [markdown]
 # Set *bins* to 256, and then raise *smoothing*. It spreads each count over the neighboring bins, on the
 # reasoning that a color close to one we saw is likely too. That fills the holes. (With very small
-# bins, this is known as *kernel density estimation*.) Run the next cell after each change.
-
-# %%
-print(f"Your ROI has {small_sample.roi.sum()} pixels. Settings: {small_sample.settings}")
-print(f"The mask has {small_sample.mask.sum()} pixels, and the ball has {orange_ball.sum()}.")
+# bins, this is known as *kernel density estimation*.)
 
 # %% tags=["claim"]
 unseen = [
     np.mean(back_project(balls, small_sample.roi, bins=256, smoothing=each)[orange_ball] == 0)
     for each in (0, 8)
 ]
-assert 0.4 < unseen[0] < 0.7 and unseen[1] < 0.02
+assert 0.4 < unseen[0] < 0.6 and unseen[1] < 0.02
 
 # %% [markdown]
 # Too many bins make the model follow the accidents of one sample, which is called **overfitting**.
@@ -176,8 +170,7 @@ assert 0.4 < unseen[0] < 0.7 and unseen[1] < 0.02
 # found, and one on the face, which should not.
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("astronaut")
+photo = sample("astronaut")  # or: load_image("mine.jpg")
 
 
 def box(top, left, bottom, right):
@@ -233,8 +226,8 @@ assert min(found[3:5]) > 80 and max(mistaken[3:5]) < 10
 #
 # The Gaussian, so its picture is brighter and smoother. It falls off gently, and a color near the
 # ROI's still scores well. The histogram scores a color well only if the ROI had many pixels in that
-# very bin, and it jumps from bin to bin. With very few bins its picture is bright too, but so is the
-# face.
+# very bin, and it jumps from bin to bin. With very few bins its picture is bright too, because the
+# whole suit then falls in one bin.
 #
 # </details>
 
@@ -247,6 +240,7 @@ comparison
 smooth = gaussian_likelihood(photo, wanted)[400:461, 60:131]
 counted = back_project(photo, wanted, bins=128)[400:461, 60:131]
 assert smooth.mean() > counted.mean() and np.mean(counted == 0) > np.mean(smooth == 0)
+assert back_project(photo, wanted, bins=2)[400:461, 60:131].mean() > 0.99
 
 # %% [markdown]
 # ### Which is faster?
@@ -420,6 +414,23 @@ def back_project_gray(image, roi):
 check.back_project_gray(back_project_gray)
 
 # %% [markdown]
+# When it passes, draw with it, beside the library's back-projection of color. White is a score of 1.
+# Try the suit, and then the black helmet. Which does each model find better, and why?
+
+
+# %%
+def two_back_projections(image, roi):
+    values = brightness(image)
+    levels = np.round(values * (255 / values.max())).astype(np.uint8)
+    scores = {"Yours, by gray level": back_project_gray(levels, roi)}
+    if image.ndim == 3:
+        scores["segtools, by chromaticity"] = back_project(image, roi)
+    return scores
+
+
+explore(two_back_projections, photo, more_object)
+
+# %% [markdown]
 # ### 3. A Bayes classifier (hard)
 #
 # With a sample of the background too, we can compute the posterior probability itself. The masks
@@ -460,7 +471,7 @@ check.object_probability(object_probability)
 # counting the numbers that each model has to estimate.
 
 # %%
-size, bins = 20, 256
+size, bins = 20, 256  # or: 5, 32  # or: 3000, 256
 
 chosen = np.random.default_rng(0).choice(np.flatnonzero(orange_ball), size, replace=False)
 scattered = np.zeros(orange_ball.shape, bool)

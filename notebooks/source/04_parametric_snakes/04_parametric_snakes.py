@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 4 · Parametric snakes
 #
-# **90 minutes.** You need lesson 1's Gaussian and maximum likelihood, and to know what a gradient is.
+# **180 minutes.** For two classes, break before "Edges or regions?". You need lesson 1's Gaussian
+# and maximum likelihood, and to know what a gradient is.
 #
 # In a radar image or a dim photograph, one pixel says almost nothing. A whole region says a great
 # deal. After this lesson you can **describe** a region by a probability distribution, **derive** the
@@ -14,6 +15,7 @@ import numpy as np
 from scipy.ndimage import distance_transform_edt, gaussian_filter, laplace
 from skimage.filters import threshold_otsu
 from skimage.segmentation import active_contour, chan_vese
+from skimage.transform import resize
 
 from segtools import (
     Rectangle,
@@ -31,7 +33,7 @@ from segtools import (
 )
 from segtools.exercises import parametric as check
 from segtools.plots import Photo, Picture, contour_picture, law_chart, show
-from segtools.widgets import LevelSetExplorer, NoiseExplorer, SnakeExplorer
+from segtools.widgets import LevelSetExplorer, NoiseExplorer, SnakeExplorer, explore
 
 # %% [markdown]
 # ## A contour that moves by itself
@@ -59,9 +61,6 @@ explorer
 # it later. Lower it until the contour gets stuck. Tick *search* to free it. Then press **Clear** and
 # draw a start of your own. The rest of the lesson explains the charts and the controls. One of them
 # is called *law*, which is a statistician's short word for a probability distribution.
-
-# %%
-print(f"With your settings, the contour holds {explorer.mask.sum()} pixels.")
 
 # %% tags=["claim"]
 grainy = noisy_image(scene(), "gaussian", 0.4)
@@ -350,8 +349,7 @@ assert freed.mask[24, 96] and not freed.mask[42, 42]
 # simulated object that is grainier than its background but no brighter.
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("coins")[88:162, 8:82]
+photo = sample("coins")[88:162, 8:82]  # or: load_image("mine.jpg")
 step = 1 + max(photo.shape) // 150  # our level set is written for small images
 gray = brightness(photo)[::step, ::step]
 
@@ -579,7 +577,28 @@ def gamma_evidence(image, mask):
 check.gamma_evidence(gamma_evidence)
 
 # %% [markdown]
-# When it passes, watch it move. Run this in a new cell:
+# Here is your level set beside the library's snake, on speckle. With the Gaussian *law* it does
+# badly. When your function passes, run this cell again and choose "gamma". Then draw other starts.
+
+
+# %%
+def two_snakes(image, roi, law="gaussian"):
+    step = 1 + max(roi.shape) // 150  # our level set is written for small images
+    values, start = brightness(image)[::step, ::step].astype(float), roi[::step, ::step]
+    evidence = {"gaussian": gaussian_evidence, "gamma": gamma_evidence}[law]
+    yours = level_set(values, start, evidence)[-1] > 0
+    library = statistical_snake(values, start, law=law, plain=True).mask
+    return {"Yours": resize(yours, roi.shape), "segtools": resize(library, roi.shape)}
+
+
+explore(two_snakes, speckle, box, law=["gaussian", "gamma"])
+
+# %% tags=["claim"]
+by_law = [anmp(two_snakes(speckle, start, law)["Yours"], truth) for law in ("gaussian", "gamma")]
+assert by_law[1] < 10 and by_law[0] > 2 * by_law[1]
+
+# %% [markdown]
+# To watch it move, run this in a new cell:
 #
 # ```python
 # LevelSetExplorer(speckle, box, evolve=lambda image, mask: level_set(image, mask, gamma_evidence))
@@ -592,7 +611,7 @@ check.gamma_evidence(gamma_evidence)
 # retreat first under a heavy weight?
 
 # %% alt="The noisy simulated object with the level set's final contour."
-weight = 2
+weight = 2  # or: 0  # or: 0.5  # or: 6
 
 mask = level_set(image, start, weight=weight)[-1] > 0
 figure, axes = plt.subplots(figsize=(4.5, 3.2), layout="constrained")
@@ -616,8 +635,6 @@ plt.show()
 # %% tags=["claim"]
 by_weight = [anmp(level_set(image, start, weight=each)[-1] > 0, truth) for each in (0, 2, 6)]
 assert by_weight[0] > 3 * by_weight[1] and by_weight[2] == 100
-
-assert anmp(level_set(speckle, start, gamma_evidence)[-1] > 0, truth) < 10
 
 # %% [markdown]
 # ## Your own image

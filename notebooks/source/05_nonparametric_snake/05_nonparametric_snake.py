@@ -1,7 +1,7 @@
 # %% [markdown]
 # # 5 · The nonparametric snake
 #
-# **90 minutes.** You need lesson 4.
+# **180 minutes.** For two classes, break before "Three stages". You need lesson 4.
 #
 # Lesson 4's snake had to be told which distribution the noise has. In 2006, Martin, Réfrégier,
 # Galland and Guérault published a snake that learns the distribution from the image, and has nothing
@@ -27,7 +27,7 @@ from segtools import (
 )
 from segtools.exercises import step_laws as check
 from segtools.plots import Photo, Picture, contour_picture, error_chart, law_chart, show
-from segtools.widgets import NoiseExplorer, SnakeExplorer
+from segtools.widgets import NoiseExplorer, SnakeExplorer, explore
 
 # %% [markdown]
 # ## An object that you can hardly see
@@ -556,6 +556,46 @@ def cheapest_fusion(counts):
 check.cheapest_fusion(cheapest_fusion)
 
 # %% [markdown]
+# When exercises 1 and 3 pass, the next cell makes a whole stage 2 of them, with your drawing as the
+# contour. It starts from 20 equally full steps, and fuses them for as long as that shortens the
+# description. The middle picture shows lesson 4's evidence $r$ under your steps, in red for the
+# object. Then press **Clear**, and draw a region of only a few pixels. Why is just one step left?
+
+
+# %%
+def pixels_length(counts):
+    return sum(step_length(region, counts.sum(axis=0)) for region in counts)
+
+
+def stage_2(image, roi):
+    values = brightness(image)
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, 21)))
+    counts = np.array([np.histogram(values[region], edges)[0] + 1 for region in (~roi, roi)])
+    price = np.log(counts.sum(axis=1)).sum() / 2 + np.log(256)  # of one step, in Δ_P
+    while counts.shape[1] > 1:
+        j = cheapest_fusion(counts)
+        fused = np.add.reduceat(counts, np.delete(range(counts.shape[1]), j + 1), axis=1)
+        if pixels_length(fused) - pixels_length(counts) > price:
+            break
+        counts, edges = fused, np.delete(edges, j + 1)
+
+    outside, inside = counts / counts.sum(axis=1, keepdims=True)
+    evidence = np.log(inside / outside)[np.digitize(values, edges[1:-1])]
+    library = snake(values, roi)
+    return {
+        f"Yours: q = {len(inside)}": evidence,
+        f"segtools: q = {library.laws[0].steps}": library.mask,
+    }
+
+
+explore(stage_2, hidden, Rectangle(22, 22, 62, 62))
+
+# %% tags=["claim"]
+evidence, _ = stage_2(hidden, rasterize(Rectangle(22, 22, 62, 62), truth.shape) > 0).values()
+assert evidence[truth].mean() > 0 > evidence[~truth].mean()
+assert "Yours: q = 1" in stage_2(hidden, rasterize(Rectangle(24, 40, 26, 42), truth.shape) > 0)
+
+# %% [markdown]
 # ### 4. Experiment: more pixels, more steps (medium)
 #
 # The next cell draws the same scene at a larger `scale`, with the same noise, and prints how many
@@ -566,7 +606,7 @@ check.cheapest_fusion(cheapest_fusion)
 # exactly 5 steps?
 
 # %%
-scale = 1
+scale = 1  # or: 2  # or: 4  # or: 8
 
 larger = noisy_image(scene(shape=(83 * scale, 115 * scale)), "gaussian", 0.3)
 print(f"{larger.size:,} pixels: {snake(larger).laws[0].steps} steps")
@@ -593,17 +633,20 @@ assert 6 <= chosen[0] <= 8 and chosen[1] > 2 * chosen[0]
 # %% [markdown]
 # ## Your own image
 #
-# Press **Upload**, or swap the image in the next cell. With nothing drawn, the start is automatic.
-# Draw on an object to point at it. Step through the replay to see the number of steps change at
-# stage 2. This explorer is not `plain`, so it may use the extensions of lesson 7.
+# Press **Upload**, or change the image in the next cell. With nothing drawn, the start is automatic.
+# Draw on an object to point at it. Step through the replay, and watch $q$ in the chart's title fall
+# at stage 2. Untick *plain* to allow the extensions of lesson 7.
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("immunohistochemistry")
+photo = sample("immunohistochemistry")  # or: load_image("mine.jpg")
 
 # %%
-mine = SnakeExplorer(brightness(photo))
+mine = SnakeExplorer(photo, plain=True)
 mine
+
+# %% tags=["claim"]
+assert any(frame.message.startswith("Stage 2") for frame in mine.frames)
+assert mine.result.history[0].laws[0].steps > mine.result.laws[0].steps
 
 # %% [markdown]
 # ## Key points

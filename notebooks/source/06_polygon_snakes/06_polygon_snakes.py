@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 6 · Polygon snakes
 #
-# **90 minutes.** You need lesson 5: the description length, and distributions made of steps.
+# **150 minutes.** For two classes, break before "When polygons win, and when they lose". You need
+# lesson 5: the description length, and distributions made of steps.
 #
 # The contour of lessons 4 and 5 can take any shape, so we call it a *free* contour. It costs nats
 # for every pixel of its length. A polygon costs only for its corners, which we call **nodes**, so
@@ -10,9 +11,12 @@
 # regions, and **choose** between a polygon and a free contour.
 
 # %%
+from contextlib import suppress
+
 import matplotlib.pyplot as plt
 import numpy as np
 from skimage.draw import polygon2mask
+from skimage.measure import find_contours
 
 from segtools import (
     Polygon,
@@ -47,7 +51,7 @@ from segtools.plots import (
     polygon_layers,
     show,
 )
-from segtools.widgets import NodeExplorer, PolygonExplorer
+from segtools.widgets import NodeExplorer, PolygonExplorer, explore
 
 # %% [markdown]
 # ## Beat the snake
@@ -354,8 +358,7 @@ for name, labels in layouts.items():
 
 # %% [markdown]
 # The last of these is described by just a few numbers. Pixel centers have whole coordinates, so the
-# image's border lies at −0.5 and 127.5. `three.to_geojson("regions.json")` would save the polygons
-# for other programs, such as QuPath or QGIS.
+# image's border lies at −0.5 and 127.5.
 
 # %%
 three = threes["border"]
@@ -363,6 +366,12 @@ for (a, b), (left, right) in zip(three.nodes[three.segments], three.segment_labe
     print(f"From {a.round(1)} to {b.round(1)}: region {left} on the left, {right} on the right")
 
 # %% [markdown]
+# To open them in another program, such as QuPath or QGIS, save them as regions.geojson:
+#
+# ```python
+# three.to_geojson("regions.geojson")
+# ```
+#
 # ## Real photographs
 #
 # A snake needs one value for each pixel. So for a color photo we compute a **feature**: a number in
@@ -532,6 +541,29 @@ def best_place(evidence, nodes, k, step):
 check.best_place(best_place)
 
 # %% [markdown]
+# When it passes, the next cell makes a snake of it. It spaces some nodes around your drawing, and
+# moves each in turn, in ever smaller steps. It can neither add a node nor delete one. How many does
+# it need to find all seven corners?
+
+
+# %%
+def two_polygons(image, roi, corners=9):
+    values = brightness(image).astype(float)
+    outline = max(find_contours(np.pad(roi, 1)), key=len) - 1
+    nodes = outline[np.linspace(0, len(outline), corners, endpoint=False).astype(int)]
+    inside, outside = values[roi].mean(), values[~roi].mean()
+    evidence = (inside - outside) * (values - (inside + outside) / 2)  # r, for equal variances
+    for step in np.repeat([4, 2, 1], 4) * max(roi.shape) / 128:
+        for k in range(corners):
+            with suppress(ValueError):  # edge_sums refuses a polygon whose sides cross
+                nodes[k] = best_place(evidence, nodes, k, step)
+    library = polygon_snake(values, roi, plain=True)
+    return {"Yours": polygon2mask(roi.shape, nodes), "segtools": library.mask}
+
+
+explore(two_polygons, image, Polygon(box), corners=(3, 12))
+
+# %% [markdown]
 # ### 6. Experiment: how many corners has a circle? (medium)
 #
 # The next cell fits a polygon to a simulated disc. Try values of `B` from 0.05 to 2. How does the
@@ -539,7 +571,7 @@ check.best_place(best_place)
 # 4 in your explanation.
 
 # %%
-B = 0.3
+B = 0.3  # or: 0.05  # or: 2
 
 rows, columns = np.indices((128, 128))
 disc = np.hypot(rows - 64, columns - 64) < 45
@@ -581,8 +613,7 @@ assert 3 < few < 10 and 18 <= many < 40
 # </details>
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("coffee")
+photo = sample("coffee")  # or: load_image("mine.jpg")
 
 # %%
 mine = PolygonExplorer(photo, feature="hue", regions=3)
