@@ -102,6 +102,7 @@ CALLS = [
     ("feature_colors(features, shape)", "", ANY_SIZE),
     ("feature_similarity(features, shape, (9, 9))", "", ANY_SIZE),
     ("graph_cut(photo, seeds)", "", MEDIUM),
+    ("fit_classifier(photo, seeds).segment(photo)", "", MEDIUM),
     ("count_objects(gray)", "", ANY_SIZE),
     ("measure_objects(eight_labels, gray)", "", ANY_SIZE),
     ("object_scores(eight_labels, seeds)", "", ANY_SIZE),

@@ -1,3 +1,4 @@
+from .classifier import fit_classifier as fit_classifier
 from .color import GaussianModel as GaussianModel
 from .color import HistogramModel as HistogramModel
 from .color import back_project as back_project

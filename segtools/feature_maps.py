@@ -1,0 +1,137 @@
+"""The pixel classifier's features. Each is a map, on a grid as coarse as its scale allows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+from scipy import ndimage, spatial
+from skimage.morphology import reconstruction
+
+from segtools.inputs import as_channels, as_gray, fill_no_data, measured_pixels, value_range
+from segtools.resizing import resample, resample_labels, working_shape
+
+BLURS = (0.5, 0.8, 0.8, 0.8, 0.8, 0.8)  # in pixels of each grid, which is half as fine as the last
+BANDWIDTH, OUTLIERS, MARGIN = 0.1, 0.01, 0.5  # in spreads; a density; nats per value
+
+
+class Exposure(NamedTuple):
+    """How an image's channels were standardized, and some of its pixels after that."""
+
+    center: np.ndarray
+    spread: np.ndarray
+    white: float
+    pixels: np.ndarray
+    further: tuple[np.ndarray, np.ndarray] | None = None  # the same two for the user's features
+
+
+def describe(
+    image: np.ndarray, known: list[Exposure], features: Callable[[np.ndarray], ArrayLike] | None
+) -> tuple[list[Image.Image], Exposure]:
+    """The feature maps of a checked image, and its exposure, given the training images'."""
+    channels = np.atleast_3d(image)
+    if not known or len(known[0].center) == 1:
+        with suppress(ValueError):  # gray that was saved as RGB is one channel
+            channels = as_gray(image)[..., None]
+    if known and channels.shape[2] != len(known[0].center):
+        raise ValueError(
+            f"The channels differ: this image has {channels.shape[2]}, and the first training "
+            f"image has {len(known[0].center)}. Use the same channels, in the same order."
+        )
+    exposure = _exposure(channels, known)
+    maps = _filter_bank(fill_no_data(channels), exposure)
+    if features:
+        further = np.atleast_3d(fill_no_data(as_channels(features(image))))
+        own = further.mean(axis=(0, 1)), further.std(axis=(0, 1)) + 1e-9
+        center, spread = (known and known[0].further) or own
+        exposure = exposure._replace(further=(center, spread))
+        maps += map(Image.fromarray, ((further - center) / spread).astype("f4").transpose(2, 0, 1))
+    return maps, exposure
+
+
+def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
+    """Standardize an image by its own median and spread, unless a known image's fit much better.
+
+    Its own undo a change of gain or offset. But they also change with what is in view: they would
+    stretch the noise of an empty field, and take the objects of a full one for its background.
+    """
+    small = resample_labels(channels, working_shape(channels.shape, 1 << 14))
+    values = np.asarray(small[measured_pixels(small)], float)
+    values = values.clip(*np.percentile(values, [0.1, 99.9], axis=0))  # hot pixels have no say
+    white, few = value_range(channels)[1], values[np.linspace(0, len(values) - 1, 400).astype(int)]
+    choices = [
+        (np.median(values, axis=0), np.where(np.ptp(values, axis=0), values.std(axis=0), white))
+    ]
+    for each in known:
+        choices += [(each.center * unit, each.spread * unit) for unit in {1, white / each.white}]
+
+    def log_likelihood(center: np.ndarray, spread: np.ndarray) -> float:
+        """Per value, under a kernel density estimate of the known images' standardized pixels."""
+        seen = np.vstack([each.pixels for each in known])[:: len(known)]
+        squares = spatial.distance.cdist((few - center) / spread, seen, "sqeuclidean")
+        density = np.exp(-squares / (2 * BANDWIDTH**2)).mean(axis=1) / BANDWIDTH ** len(center)
+        return np.log(density + OUTLIERS).mean() / len(center) - np.log(spread).mean()
+
+    fits = [log_likelihood(*each) for each in choices] if known else [0]
+    fits[0] += MARGIN
+    center, spread = choices[np.argmax(fits)]
+    return Exposure(center, spread, white, (few - center) / spread)
+
+
+def _filter_bank(channels: np.ndarray, exposure: Exposure) -> list[Image.Image]:
+    """At each level of a Gaussian pyramid: every channel, and the shape of the channels' mean."""
+    center, spread = exposure.center.astype(np.float32), exposure.spread.astype(np.float32)
+    level = [
+        (channels[..., k].astype(np.float32) - center[k]) / spread[k] for k in range(len(center))
+    ]
+    maps = []
+    for depth, blur in enumerate(BLURS):
+        level = [ndimage.gaussian_filter(each, blur) for each in level]
+        mean = sum(level) / len(level)
+        maps += map(Image.fromarray, level + _derivatives(mean))
+        if depth == 1:
+            maps += [Image.fromarray(_height_above_pass(each)) for each in (mean, -mean)]
+        level = [resample(each, tuple((side + 1) // 2 for side in mean.shape)) for each in level]
+    return maps
+
+
+def _derivatives(gray: np.ndarray) -> list[np.ndarray]:
+    """The gradient's length, and the sum and the difference of the Hessian's eigenvalues."""
+    down, across = np.gradient(np.pad(gray, 2, "symmetric"))
+    (down_down, mixed), across_across = np.gradient(down), np.gradient(across, axis=1)
+    edge = np.sqrt(down**2 + across**2)
+    ridge = np.sqrt((down_down - across_across) ** 2 + 4 * mixed**2)
+    return [each[2:-2, 2:-2] for each in (edge, down_down + across_across, ridge)]
+
+
+def _height_above_pass(gray: np.ndarray) -> np.ndarray:
+    """How far one must descend to reach the border. It marks enclosed regions of any size."""
+    rim = gray.copy()
+    rim[1:-1, 1:-1] = gray.min()
+    return gray - reconstruction(rim, gray)
+
+
+def in_band(maps: list[Image.Image], band: slice, shape: tuple[int, ...]) -> np.ndarray:
+    """`(features, pixels)`: the maps, interpolated onto a band of rows of an image of `shape`."""
+    size, top, bottom = (
+        (shape[1], band.stop - band.start),
+        band.start / shape[0],
+        band.stop / shape[0],
+    )
+    boxes = {each.size: (0, top * each.height, each.width, bottom * each.height) for each in maps}
+    strips = [each.resize(size, Image.Resampling.BILINEAR, boxes[each.size]) for each in maps]
+    return np.stack(strips).reshape(len(maps), -1)
+
+
+def under(maps: list[Image.Image], pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The same at some pixels, given by their flat indices."""
+    shares = (np.transpose(np.divmod(pixels, shape[1])) + 0.5) / shape[:2]
+    places = [(shares * each.size[::-1] - 0.5).T for each in maps]
+    return np.stack(
+        [
+            ndimage.map_coordinates(m, p, order=1, mode="nearest")
+            for m, p in zip(maps, places, strict=True)
+        ]
+    )
