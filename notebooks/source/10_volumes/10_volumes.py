@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 10 · Volumes
 #
-# **75 minutes.** You need lesson 3.
+# **Two classes of 60 minutes.** You need lesson 3. The first class is about scans, and ends with
+# exercises 1 and 4. The second is about the solver, from "Why a direct solve stops scaling".
 #
 # A CT scan, an MRI scan and a stack from a microscope are all **volumes**: many parallel slices
 # through one object. Nobody wants to outline an organ on a hundred slices, and this is the task that
@@ -29,22 +30,21 @@ from segtools import (
     load_labels,
     load_volume,
     random_walker,
+    rasterize,
     sample,
     save_mask,
     walker_system,
 )
 from segtools.course.ventricles import simulated_strokes, ventricle_block
 from segtools.exercises import volumes as check
-from segtools.plots import Photo, Picture, Regions, show, solid_view
-from segtools.widgets import VolumeExplorer
+from segtools.plots import Heat, Photo, Picture, Regions, show, solid_view
+from segtools.widgets import VolumeExplorer, explore
 
 # %% tags=["image"]
-# Swap the volume here, for instance for load_volume("mine.nii.gz").values, and give its spacing.
-volume = sample("brain")
-spacing = (2, 2, 2)  # millimeters between planes, between rows, and between columns
+scan = Volume(sample("brain"), (2, 2, 2), "mm")  # or: load_volume("mine.nii.gz")
 
-planes, rows, columns = volume.shape[:3]
-plane, column = int(0.41 * planes), int(0.45 * columns)
+planes, rows, columns = scan.values.shape[:3]
+plane, row, column = int(0.41 * planes), int(0.43 * rows), int(0.45 * columns)
 on_plane = [  # a label, and (row, column) points in percent of the slice's height and width
     (1, [(3, 13), (3, 4), (11, 4)]),
     (2, [(19, 37), (48, 26), (74, 32), (76, 66), (48, 72), (19, 62)]),
@@ -63,18 +63,18 @@ strokes = [
 # %% [markdown]
 # ## Five strokes, half a million voxels
 #
-# This is an MRI scan of the human brain. To be exact, it is the average of 152 people's scans, with
+# Our example is an MRI scan of the human brain. To be exact, it is the average of 152 people's scans, with
 # the skull removed, which is why it is so smooth. The dark hollows in the middle are the **lateral
 # ventricles**, which are filled with fluid. Doctors measure them, because they widen in several
 # diseases.
 #
 # The explorer shows three slices at right angles. The red lines in each mark where the other two
 # cross it. Move through the volume with the sliders, or choose **Pick** and click on a spot to see it
-# from all three sides. You can paint on any slice. Label 1 is the background, label 2 is brain
-# tissue, and label 3 is the ventricles.
+# from all three sides. You can paint on any slice, and the one that you paint on becomes the large
+# picture. Label 1 is the background, label 2 is brain tissue, and label 3 is the ventricles.
 #
-# **Predict:** the ventricles are painted on one plane only. Move the *plane* slider down to 40. Will
-# they be found there?
+# **Predict:** the ventricles are painted on plane 32 only. Move the *plane* slider to 40. Will they be
+# found there?
 #
 # <details><summary>Answer</summary>
 #
@@ -84,42 +84,33 @@ strokes = [
 # </details>
 
 # %%
-explorer = VolumeExplorer(
-    volume, strokes, spacing=spacing, unit="mm", slices=(plane, int(0.43 * rows), column)
-)
+explorer = VolumeExplorer(scan, strokes, slices=(plane, row, column))
 explorer
+
+# %% tags=["claim"]
+labels, seeds = explorer.labels, explorer.seeds
+assert 500_000 < labels.size < 600_000 and len(strokes) == 5 and (plane, column) == (32, 34)
+assert dice(labels == 3, sample("brain_ventricles") > 0) > 0.88
+assert np.unique(np.nonzero(seeds == 3)[0]).tolist() == [32]
+assert ndimage.label(labels[40] == 3)[1] >= 3
+pieces = ndimage.label(labels == 3)[0]
+assert set(pieces[40].flat) - {0} <= set(pieces[seeds == 3])
 
 # %% [markdown]
 # ## Voxels and their size
 #
 # A volume is an array with three axes, which we call plane, row and column. Its elements are
-# **voxels**, short for volume elements. Fixing one index gives a slice: `volume[32]` is a plane, and
-# `volume[:, :, 34]` is a cut through all the planes at column 34.
+# **voxels**, short for volume elements. Fixing one index gives a slice: `scan.values[32]` is a plane,
+# and `scan.values[:, :, 34]` is a cut through all the planes at column 34.
 #
 # The array does not say how large a voxel is. That is the **spacing**: the distance between the
-# centers of neighbors, along each axis. It is stored in the header of the scanner's file. Here it is
-# 2 mm each way, so a voxel holds 8 mm³, and 125 voxels make one milliliter.
+# centers of neighbors, along each axis. It is stored in the header of the scanner's file, and a
+# `Volume` keeps it beside the values. In our brain it is 2 mm each way, so a voxel holds 8 mm³, and
+# 125 voxels make one milliliter.
 
-# %% alt="Three gray slices of the volume at right angles, with the outline of the highest label."
-labels, seeds = explorer.labels, explorer.seeds
-print(f"The shape is {labels.shape}, and {np.mean(seeds > 0):.2%} of the voxels are painted.")
-
-names = ["plane", "row", "column"]
-figure, panels = plt.subplots(1, 3, figsize=(9, 3.3), layout="constrained")
-for axis, axes in enumerate(panels):
-    index = explorer.settings[names[axis]]
-    down, across = (other for other in range(3) if other != axis)
-    aspect = explorer.spacing[down] / explorer.spacing[across]
-    axes.imshow(explorer.image.take(index, axis), cmap="gray", aspect=aspect)
-    axes.contour(labels.take(index, axis) == labels.max(), [0.5], colors="orange", linewidths=1)
-    axes.set(title=f"{names[axis]} {index}", xlabel=names[across], ylabel=names[down])
-plt.show()
-
-# %% tags=["claim"]
-assert 500_000 < volume.size < 600_000 and len(strokes) == 5
-assert dice(labels == 3, sample("brain_ventricles") > 0) > 0.88
-assert np.unique(np.nonzero(seeds == 3)[0]).tolist() == [32]
-assert ndimage.label(labels[40] == 3)[1] >= 3
+# %%
+print("shape:", scan.values.shape, " spacing:", scan.spacing, scan.unit)
+print("a plane:", scan.values[plane].shape, " a cut at a column:", scan.values[:, :, column].shape)
 
 # %% [markdown]
 # ## The same method, with six neighbors
@@ -165,7 +156,7 @@ assert abs(w @ neighbors / w.sum() - x[1, 1, 1]) < 1e-4
 #
 # <details><summary>Answer</summary>
 #
-# Yes. Two dabs are enough only for a plane on which the ventricles make no more than two patches.
+# Yes. Alone, a plane can give only those patches of the ventricles that hold a dab.
 #
 # </details>
 
@@ -187,13 +178,16 @@ show(
     solid_view(f"As a volume: Dice {volume_dice:.2f}", as_volume, (2, 2, 2)),
     columns=3,
     caption="Slice by slice, the pieces with no dab are lost, and the solid has gaps.",
-    alt="One plane with four dark patches, of which two are seeded. Slice by slice finds those two, "
-    "and the volume finds all four. Below, the two results as solids, the first one ragged.",
+    alt="One plane with three dark patches, of which the upper one holds both dabs. Slice by slice "
+    "finds that one, and the volume finds all three. Below, the two results as solids, the first "
+    "one in pieces.",
 )
 
 # %% tags=["claim"]
 assert volume_dice > 0.88 and slice_dice < 0.8
-assert (as_volume[13] == 2).sum() > 1.3 * (by_slice[13] == 2).sum()
+on_plane_13 = [reference[13], dabs[13] == 2, by_slice[13] == 2, as_volume[13] == 2]
+assert [ndimage.label(mask)[1] for mask in on_plane_13] == [3, 1, 1, 3]
+assert ndimage.label(as_volume == 2)[1] == 1 < ndimage.label(by_slice == 2)[1]
 
 # %% [markdown]
 # A slice through a curved object often shows several separate patches, although the object is in one
@@ -211,12 +205,12 @@ assert (as_volume[13] == 2).sum() > 1.3 * (by_slice[13] == 2).sum()
 # The steps are independent, so their variances add, and its mean squared distance from the start is
 # $n h^2$. We want it to spread equally fast, in millimeters, along every axis. So $n h^2$ must be
 # the same for all of them: where the steps are 4 times as long, they must be 16 times as rare. Steps
-# are chosen in proportion to the weights, and therefore we divide each weight by $h^2$:
+# are chosen in proportion to the weights, and therefore we divide each of lesson 3's weights by the
+# square of its edge's length:
 #
-# $$w = \frac{1}{h^2}\left(1 + \beta\,\frac{d^2}{s^2}\right)^{-3}$$
+# $$w_{ij} \;\longrightarrow\; \frac{w_{ij}}{h^2}$$
 #
-# As in lesson 3, $d$ is the difference between the two voxels and $s$ is a typical difference. Only
-# the ratios of the weights matter, so `segtools` measures $h$ in units of the smallest spacing.
+# Only the ratios of the weights matter, so the unit of $h$ does not.
 
 # %%
 plain = edge_weights(cube, spacing=(1, 1, 1))
@@ -266,7 +260,61 @@ assert 0.8 < right < 1.25 and wrong > 2
 # the labels hardly move, but where it is faint or missing, geometry decides and they do. And every
 # measurement is wrong by the full factor, however good the labels are. Try it in the first explorer:
 # type 8 as the *plane spacing*, and watch the milliliters.
+
+# %% tags=["claim"]
+mistaken = random_walker(block, dabs, spacing=(8, 2, 2)).mask
+assert dice(mistaken, as_volume == 2) > 0.97
+
+# %% [markdown]
+# ## Where it fails
 #
+# A voxel records the average of whatever lies inside it. One that is half fluid and half tissue looks
+# like neither, which is called the **partial volume effect**. We can imitate a scan with 8 mm slices by
+# averaging our planes four at a time.
+
+# %% alt="A side view of a dark arch in thin slices, all of it outlined, and the same arch in thick slices, where it is blocky and faint and only its top is found."
+thick_block = block.reshape(-1, 4, *block.shape[1:]).mean(axis=1)
+thick_reference = reference.reshape(-1, 4, *block.shape[1:]).mean(axis=1) >= 0.5
+thick_dabs = simulated_strokes(thick_reference, range(len(thick_block)))
+thick_mask = random_walker(thick_block, thick_dabs, spacing=(8, 2, 2)).mask
+thick_dice = dice(thick_mask, thick_reference)
+
+figure, panels = plt.subplots(1, 2, figsize=(9, 2.6), layout="constrained")
+views = [(2, block, as_volume == 2, volume_dice), (8, thick_block, thick_mask, thick_dice)]
+for axes, (gap, values, mask, overlap) in zip(panels, views, strict=True):
+    side, inside = (each[:, :, 18].repeat(gap // 2, axis=0) for each in (values, mask))
+    axes.imshow(side, cmap="gray", vmin=0, vmax=255)
+    axes.contour(inside, [0.5], colors="orange", linewidths=1.5)
+    axes.set(title=f"{gap} mm slices: Dice {overlap:.2f}", xlabel="row", ylabel="plane of 2 mm")
+figure.suptitle("From the side. Where a ventricle is thinner than a slice, it fades and is missed.")
+plt.show()
+
+# %% tags=["claim"]
+assert thick_dice < volume_dice - 0.1
+missed = (thick_reference & ~thick_mask)[:, :, 18]
+assert thick_block[:, :, 18][missed].mean() > block[reference].mean() + 10
+assert 4 * thick_mask[:, :, 18].sum() < 0.75 * (as_volume == 2)[:, :, 18].sum()
+
+# %% [markdown]
+# The right spacing cannot bring back what the scan did not record. Thin objects are also hard to
+# *measure*, because so many of their voxels lie on the surface. See what happens if the boundary is
+# off by just one voxel:
+
+# %%
+found = as_volume == 2
+shifted = [ndimage.binary_erosion(found), found, ndimage.binary_dilation(found)]
+for name, mask in zip(["one voxel thinner", "as found", "one voxel thicker"], shifted, strict=True):
+    print(f"{name:18}{mask.sum():6,} voxels")
+
+# %% tags=["claim"]
+assert shifted[0].sum() < 0.5 * found.sum() and shifted[2].sum() > 1.6 * found.sum()
+
+# %% [markdown]
+# So compare two patients' volumes only if both were scanned and segmented in the same way. And
+# remember that a leak can lie on a slice that you never looked at. Scroll through the result, and turn
+# the 3-D picture, before you trust a number.
+
+# %% [markdown]
 # ## Why a direct solve stops scaling
 #
 # For a photo, `random_walker` solves its linear system by Gaussian elimination, which is called a
@@ -344,60 +392,8 @@ assert errors[100] > 0.3 and errors[5000] < 0.03
 # The cure is **multigrid**. A smooth error can be described with far fewer nodes. So we merge nodes
 # that are strongly joined into groups, and get a smaller graph on which news travels faster. That
 # graph is treated in the same way, and so on, until it is tiny. `random_walker` does this for volumes,
-# and combines the corrections by the method of conjugate gradients. About twenty rounds bring every
-# probability within 0.0001 of the exact one, whatever the size, so the time grows only in proportion
-# to the number of voxels. In the exercises you build the two main parts.
-#
-# ## Where it fails
-#
-# A voxel records the average of whatever lies inside it. One that is half fluid and half tissue looks
-# like neither, which is called the **partial volume effect**. We can imitate a scan with 8 mm slices by
-# averaging our planes four at a time.
-
-# %%
-thick_block = block.reshape(-1, 4, *block.shape[1:]).mean(axis=1)
-thick_reference = reference.reshape(-1, 4, *block.shape[1:]).mean(axis=1) >= 0.5
-thick_dabs = simulated_strokes(thick_reference, range(len(thick_block)))
-thick_mask = random_walker(thick_block, thick_dabs, spacing=(8, 2, 2)).mask
-thick_dice = dice(thick_mask, thick_reference)
-
-show(
-    Picture(
-        f"2 mm slices: Dice {volume_dice:.2f}",
-        Photo(block[:, :, 18]),
-        Regions(as_volume[:, :, 18] == 2, label=2),
-    ),
-    Picture(
-        f"8 mm slices: Dice {thick_dice:.2f}",
-        Photo(thick_block[:, :, 18].repeat(4, axis=0)),
-        Regions(thick_mask[:, :, 18].repeat(4, axis=0), label=2),
-    ),
-    caption="Seen from the side. Where a ventricle is thinner than a slice, it fades into the tissue.",
-    alt="A side view of a dark arch in thin slices, and the same arch in thick slices, where it is "
-    "blocky and faint and only partly found.",
-)
-
-# %% tags=["claim"]
-assert thick_dice < volume_dice - 0.1
-
-# %% [markdown]
-# The right spacing cannot bring back what the scan did not record. Thin objects are also hard to
-# *measure*, because so many of their voxels lie on the surface. See what happens if the boundary is
-# off by just one voxel:
-
-# %%
-found = as_volume == 2
-shifted = [ndimage.binary_erosion(found), found, ndimage.binary_dilation(found)]
-for name, mask in zip(["one voxel thinner", "as found", "one voxel thicker"], shifted, strict=True):
-    print(f"{name:18}{mask.sum():6,} voxels")
-
-# %% tags=["claim"]
-assert shifted[0].sum() < 0.5 * found.sum() and shifted[2].sum() > 1.6 * found.sum()
-
-# %% [markdown]
-# So compare two patients' volumes only if both were scanned and segmented in the same way. And
-# remember that a leak can lie on a slice that you never looked at. Scroll through the result, and turn
-# the 3-D picture, before you trust a number.
+# and needs about as many rounds for a large one as for a small one. So its time grows only in
+# proportion to the number of voxels. In exercises 2 and 3 you build the two main parts.
 #
 # ## Exercises
 #
@@ -443,6 +439,58 @@ def average_once(x, weights, seeded):
 check.average_once(average_once)
 
 # %% [markdown]
+# Repeat your sweep, and you have a random walker of your own. Here it runs on one plane of the block,
+# taken as a volume that is one voxel deep, beside the package's exact answer. Every unmarked pixel
+# starts undecided, at 0.5.
+#
+# **Predict:** which pixels will settle first as you raise *sweeps*, and which last?
+#
+# <details><summary>Answer</summary>
+#
+# Those near a stroke settle first. The two dark patches at the bottom are among the last: they hold no
+# seed, and news reaches them only through the weak edges of their walls. Put one dab of the object
+# into each, and a few hundred sweeps are enough.
+#
+# </details>
+
+
+# %%
+def by_sweeps(image, seeds, sweeps=30):
+    step = 1 + max(seeds.shape) // 100  # sweeps are slow, so a large upload is thinned
+    image, seeds = image[None, ::step, ::step], seeds[None, ::step, ::step]
+    weights = edge_weights(image, spacing=(1, 1, 1))
+    x = np.where(seeds > 0, seeds > 1, 0.5)
+    for _ in range(sweeps):
+        x = average_once(x, weights, seeds > 0)
+    exact = random_walker(image, np.minimum(seeds, 2)).probabilities[-1]
+    return {
+        "Your sweeps": ... if x is ... else Heat(x[0], "probability", 0, 1),
+        "segtools": Heat(exact[0], "probability", 0, 1),
+    }
+
+
+sweeper = explore(by_sweeps, block[13], dabs[13], sweeps=[1, 3, 10, 30, 100, 300, 1000, 3000])
+sweeper
+
+
+# %% tags=["claim"]
+def error_after(sweeps, seeds):
+    x, weights = np.where(seeds > 0, seeds > 1, 0.5), edge_weights(block[13:14], spacing=(1, 1, 1))
+    for _ in range(sweeps):
+        x = average_once(x, weights, seeds > 0)
+    return abs(x - random_walker(block[13:14], seeds).probabilities[-1])[0]
+
+
+unseeded, marks = reference[13] & (by_slice[13] == 1), dabs[13:14].copy()
+late, near = error_after(300, marks), ndimage.binary_dilation(marks[0] > 0, iterations=2)
+assert np.median(late[near]) < 0.05 and np.median(late[unseeded]) > max(0.3, np.quantile(late, 0.8))
+marks[0][
+    tuple(np.transpose(ndimage.minimum_position(block[13], ndimage.label(unseeded)[0], [1, 2])))
+] = 2
+assert np.median(error_after(300, marks)[unseeded]) < 0.05
+
+
+# %% [markdown]
 # ### 3. A smaller graph (hard)
 #
 # This is the other half of multigrid. `weights` is a graph's symmetric matrix, and `groups[i]` is the
@@ -474,7 +522,7 @@ check.merge_nodes(merge_nodes)
 # there are too few? Explain both in terms of walkers.
 
 # %% alt="The Dice score against the distance between painted planes."
-noise = 0
+noise = 0  # or: 10  # or: 25
 
 
 def score(noise, gap):
@@ -505,31 +553,33 @@ plt.show()
 
 # %% tags=["claim"]
 assert min(score(0, 12)[0], score(10, 12)[0]) > 0.87
-assert score(25, 1)[0] > 0.75 and max(score(25, 12)) < 0.5
+assert score(25, 1)[0] > 0.8 and max(score(25, 12)) < 0.5
 
 # %% [markdown]
 # ## Your own volume
 #
-# `load_volume` reads NIfTI files (`.nii` and `.nii.gz`), ImageJ stacks and OME-TIFF, with their
-# spacing. Press **Upload** in the first explorer to try one, and its buttons save labels that line up
-# with your file in ITK-SNAP, 3D Slicer or Fiji. A stroke takes about a second for each million voxels,
-# so crop a large scan to the part that you need.
+# `load_volume` reads NIfTI files, ImageJ stacks and OME-TIFF, with their spacing. A hospital's DICOM
+# folder must be converted to NIfTI first, for instance in 3D Slicer. Press **Upload** in the first
+# explorer to try a file. If it does not state its spacing, sizes come in voxels until you type the
+# spacing and choose its unit. Save labels in your file's own format, and they lie on it in ITK-SNAP,
+# 3D Slicer or Fiji. A stroke takes about a second for each million voxels, so crop a large scan to the
+# part that you need.
 #
-# In code, the whole job looks like this. To have a file to start from, we first save the explorer's
-# seeds. `like=` gives a saved file the spacing and the position of another.
+# In code, the whole job looks like this, for the `scan` at the top of the lesson. You would paint the
+# seeds in the explorer or in another program; here we save the five strokes, to have a file to start
+# from. In saving, `like=` gives the file the scan's spacing and position. In loading, it makes sure
+# that the seeds lie on the scan, even if their program stored them the other way round.
 
 # %%
-folder = Path(tempfile.mkdtemp())  # use a folder of your own to keep the files
-save_mask(
-    folder / "seeds.nii.gz", explorer.seeds, like=Volume(explorer.image, explorer.spacing, "mm")
-)
+folder = Path(tempfile.mkdtemp())  # a new, empty folder
+save_mask(folder / "seeds.nii.gz", rasterize(strokes, scan.values.shape[:3]), like=scan)
 
-painted = load_volume(folder / "seeds.nii.gz")  # a scan is read in the same way
-result = random_walker(explorer.image, painted.values, spacing=painted.spacing)
-save_mask(folder / "labels.nii.gz", result.labels, like=painted)
+painted = load_labels(folder / "seeds.nii.gz", like=scan)
+result = random_walker(scan.values, painted, spacing=scan.spacing)
+save_mask(folder / "labels.nii.gz", result.labels, like=scan)
 
-print(result, "with spacing", painted.spacing, painted.unit)
-assert np.array_equal(load_labels(folder / "labels.nii.gz"), result.labels)
+assert np.array_equal(load_labels(folder / "labels.nii.gz", like=scan), result.labels)
+print(result)
 
 # %% [markdown]
 # ## Key points
