@@ -14,7 +14,8 @@ _PRINT_DPI = 1250  # cameras and editors write up to 1200 dots per inch, whateve
 
 def tiff_geometry(tiff: TiffFile, page: TiffPage, shape: tuple[int, ...]) -> Geometry:
     """`shape` is as stored, and has planes if the file is a stack."""
-    orientation = int(page.tags.valueof("Orientation", 1))
+    stated = page.tags.valueof("Orientation")
+    orientation = int(stated) if stated in range(1, 9) else 1
     geometry = Geometry(shape, orientation=orientation, map_tags=map_tags(page))
     if "XResolution" in page.tags and page.resolutionunit in _INCHES and min(page.resolution) > 0:
         geometry = replace(geometry, resolution=[*page.resolution, int(page.resolutionunit)])

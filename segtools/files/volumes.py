@@ -84,9 +84,12 @@ def stack_geometry(tiff: TiffFile, source: Source) -> Geometry:
 def read_stack(tiff: TiffFile, time: int | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Upright `(Z, H, W, C)` samples as stored, and where the file declares no data."""
     slices, axes, shape = _layout(tiff)
-    check_whole_stack(tiff, every := slices_of(tiff))
-    if len(slices) < len(every) and len(tiff.series[0]) == 1 and not tiff.is_ome:
+    series, every = tiff.series[0], slices_of(tiff)
+    check_whole_stack(tiff, every)
+    if len(slices) < len(every) and len(series) == 1 and not tiff.is_ome:
         raise Refusal("The file's pages differ in size, so they do not make up a volume.")
+    if len(slices) < len(series) and (time is not None or None in list(series)):
+        raise Refusal("Some planes are missing, or in other files. Save them as one stack.")
     page = slices[0].page
     planes = np.argwhere(np.ones((len(slices), page.shaped[0])))  # a page may hold several
     if "T" not in axes or ("Z" not in axes and time is None):
@@ -99,8 +102,8 @@ def read_stack(tiff: TiffFile, time: int | None = None) -> tuple[np.ndarray, np.
     space = [axes.index(axis) for axis in _space_of(axes)]
     size = (1, *(shape[axis] for axis in space))[-3:]
     check_declared_size((*size, math.prod(shape) // math.prod(size)), ndim=3)
-    if tiff.series[0].size == math.prod(shape):
-        values = tiff.series[0].asarray().reshape(shape)
+    if series.size == math.prod(shape):
+        values = series.asarray().reshape(shape)
     else:
         values = np.stack([slices[index].samples()[band] for index, band in planes]).reshape(shape)
     values = np.moveaxis(values, space, range(len(space))).reshape(*size, -1)
@@ -112,9 +115,8 @@ def _layout(tiff: TiffFile) -> tuple[list[Slice], str, tuple[int, ...]]:
     """The slices of the file's first image, tifffile's letter for each axis, and their lengths."""
     slices, series = slices_of(tiff), tiff.series[0]
     if tiff.is_ome and not series.is_truncated:  # its description puts the pages in order
-        if any(page is None or page.parent is not tiff for page in series):
-            raise Refusal("Some planes are missing, or in other files. Save them as one stack.")
-        return [Slice(page.aspage()) for page in series], series.axes, series.shape
+        own = [Slice(page.aspage()) for page in series if getattr(page, "parent", None) is tiff]
+        return own, series.axes, series.shape
     first = slices[0].page
     slices = [each for each in slices if each.page.shape == first.shape]
     if series.size != len(slices) * first.size // first.imagedepth:  # written a page at a time

@@ -359,3 +359,22 @@ def test_results_import_no_decoder():
     code = "import segtools.results, sys; print({'tifffile', 'pillow_heif'} & sys.modules.keys())"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout.strip() == "set()"
+
+
+def test_an_ome_image_in_several_files(tmp_path):
+    parts = "".join(
+        f'<TiffData FirstZ="{z}" PlaneCount="1"><UUID FileName="{z}.tif">urn:{z}</UUID></TiffData>'
+        for z in range(5)
+    )
+    for z, plane in enumerate(STACK):
+        text = (
+            f'<?xml version="1.0"?><OME UUID="urn:{z}"><Image><Pixels DimensionOrder="XYZCT" '
+            'Type="uint8" SizeX="8" SizeY="6" SizeZ="5" SizeC="1" SizeT="1" PhysicalSizeX="2">'
+            f"{parts}</Pixels></Image></OME>"
+        )
+        tiff(plane, f"{z}.tif", description=text, metadata=None)
+    np.testing.assert_array_equal(st.load_volume("2.tif").values, STACK)
+    upload = (tmp_path / "2.tif").read_bytes()
+    assert st.pixel_size(upload).spacing == (2, 2)
+    with pytest.raises(ValueError, match="other files"):
+        st.load_volume(upload)

@@ -447,9 +447,9 @@ check.average_once(average_once)
 #
 # <details><summary>Answer</summary>
 #
-# Those near a stroke settle first. The two dark patches at the bottom are among the last: they hold no
-# seed, and news reaches them only through the weak edges of their walls. Put one dab of the object
-# into each, and a few hundred sweeps are enough.
+# Those near a stroke settle first. The two dark patches at the bottom are still undecided after 3,000
+# sweeps: they hold no seed, and news reaches them only through the weak edges of their walls. Paint
+# the object along them, and thirty sweeps are enough there.
 #
 # </details>
 
@@ -482,12 +482,11 @@ def error_after(sweeps, seeds):
 
 
 unseeded, marks = reference[13] & (by_slice[13] == 1), dabs[13:14].copy()
-late, near = error_after(300, marks), ndimage.binary_dilation(marks[0] > 0, iterations=2)
-assert np.median(late[near]) < 0.05 and np.median(late[unseeded]) > max(0.3, np.quantile(late, 0.8))
-marks[0][
-    tuple(np.transpose(ndimage.minimum_position(block[13], ndimage.label(unseeded)[0], [1, 2])))
-] = 2
-assert np.median(error_after(300, marks)[unseeded]) < 0.05
+near = ndimage.binary_dilation(marks[0] > 0, iterations=2)
+assert np.median(error_after(30, marks)[near]) < 0.1 < np.median(error_after(30, marks)[~near])
+assert np.median(error_after(3000, marks)[unseeded]) > 0.45
+marks[0][ndimage.binary_erosion(unseeded)] = 2
+assert np.median(error_after(30, marks)[unseeded]) < 0.01
 
 
 # %% [markdown]
