@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.cutout.stages import color_posterior
+from segtools.fast.cuts.grid import grid_cut
 from segtools.fast.progress import interruptible
-from segtools.fast.snakes.maxflow import minimum_cut
 from segtools.inputs import as_number, as_seeded
 from segtools.results import Result
 from segtools.walker.weights import edge_weights
@@ -84,21 +84,13 @@ def graph_cut(
     if colors:
         costs = -np.log(np.fmax(color_posterior(image, seeds), LEAST_PROBABILITY))
         gains = costs[0] - costs[1]
-    terminal = np.select([seeds == label_values[1], seeds != 0], [np.inf, -np.inf], gains)
+    terminal = np.where(seeds == 0, gains, -np.inf)
+    terminal[seeds == label_values[1]] = np.inf
 
     # 2. The links between neighbors.
     down, across = (smoothness * weights for weights in edge_weights(image, beta=beta))
-    pixels = np.arange(seeds.size, dtype=np.int32).reshape(seeds.shape)
-    neighbors = _by_direction((pixels[:-1], pixels[:, :-1], pixels[:, 1:], pixels[1:]), -1)
-    capacities = _by_direction((down, across, across, down), 0)
 
     # 3. The minimum cut, through the maximum flow. Solving for the background gives it the ties.
-    mask = ~minimum_cut(neighbors, capacities, -terminal.ravel()).reshape(seeds.shape)
-    return GraphCutResult(image, label_values[mask.astype(int)] * (seeds >= 0), mask, gains)
-
-
-def _by_direction(links: tuple[np.ndarray, ...], missing: int) -> np.ndarray:
-    """A row for each pixel: its link up, left, right and down, or `missing` at the border."""
-    margins = [((1, 0), (0, 0)), ((0, 0), (1, 0)), ((0, 0), (0, 1)), ((0, 1), (0, 0))]
-    padded = (np.pad(a, b, constant_values=missing) for a, b in zip(links, margins, strict=True))
-    return np.column_stack([each.ravel() for each in padded])
+    mask = ~grid_cut(down, across, -terminal)
+    labels = np.where(mask, *label_values[::-1]) * (seeds >= 0)
+    return GraphCutResult(image, labels, mask, gains)
