@@ -35,7 +35,7 @@ FACTORS = {
     "graph.TRUST": 2,
     "graph.FRAME_STROKES": 2,
     "graph.FRAME_TIE": 3,
-    "background.OWN_COLOR": 1.1,
+    "background.LIKELY": 1.1,
     "background.LEAST_CONTRAST": 1.15,
     "cut.DOUBT": 5,
     "problem.WORKING_PIXELS": 2,

@@ -8,8 +8,8 @@ from scipy import ndimage
 
 from segtools.cutout.graph import PixelGraph, seeded_pieces
 
-# A color is a label's own if its posterior probability is above this.
-OWN_COLOR = 0.8
+# The prior probability that a pixel on the frame is background, and the posterior that a hole needs.
+LIKELY = 0.8
 # The frame may move the outline only to where it keeps this share of its contrast.
 LEAST_CONTRAST = 0.7
 FAINT = 0.08  # a frame of less weight is not worth that check, which takes a second walk
@@ -28,8 +28,8 @@ def walk_with_frame(
     """The guided walk, with the photo's frame as a faint background stroke.
 
     That keeps the object from flooding the side that no background stroke reaches. The frame fades
-    as background strokes surround the object. It is left out where the object's own colors run up
-    to it, as a portrait's shoulders do.
+    as background strokes surround the object. Bayes' rule discounts it where it has the object's
+    colors, as at a portrait's shoulders.
 
     Returns the probabilities, and each pixel's weight as frame. There is no frame (None) if it
     would move the outline off an edge, as from a horizon into the sky.
@@ -37,9 +37,8 @@ def walk_with_frame(
     classes = graph.classes
     if not has_background(classes, graph.n_classes):
         return graph.walk(by_color, trust), None
-    own_colors = ndimage.gaussian_filter(by_color[1], 1) > OWN_COLOR
-    is_frame = outermost(graph.valid) & ~seeded_pieces(own_colors, classes == 2)
-    frame = is_frame * np.float32(one_sidedness(classes) ** 2)
+    as_background = LIKELY * by_color[0] / (LIKELY * by_color[0] + (1 - LIKELY) * by_color[1])
+    frame = outermost(graph.valid) * as_background * one_sidedness(classes) ** 2
     framed = graph.walk(graph.posterior(classes, frame=frame), trust, frame=frame)
     if frame.max() < FAINT:
         return framed, frame
@@ -57,7 +56,7 @@ def reopen_holes(
     holes = ndimage.label((walked == 1) & (connected == 2))[0]
     areas = np.bincount(holes.ravel())
     posterior = np.bincount(holes.ravel(), by_color[0].ravel()) / areas.clip(1)
-    is_real = (posterior > OWN_COLOR) & (areas > SMALLEST_HOLE)
+    is_real = (posterior > LIKELY) & (areas > SMALLEST_HOLE)
     return np.where(is_real[holes] & (holes > 0), 1, connected)
 
 

@@ -20,15 +20,17 @@ TRUSTING_AREA = 15_000
 
 def sharpen(labels: np.ndarray, pyramid: Pyramid, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Labels and probabilities at full size, from the labels of the pyramid's smallest copy."""
-    count = sum(len(tiles(classes.shape)) for _, classes in pyramid[1:])
+    count = sum(2 * len(tiles(classes.shape)) for _, classes in pyramid[1:])
     with progress("Cutting out", count) as advance:
         for levels, classes in pyramid[1:]:
             rough = resample_labels(labels.astype(np.int16), classes.shape)
             rough[classes != 0] = classes[classes != 0].clip(0)
             band = near_outline(rough, BAND) & (classes == 0)
             probabilities = _certain(rough, n_classes)
-            solve = partial(_walk_in_band, levels, classes, rough, band)
-            labels = solve_by_tiles(solve, rough, band, probabilities, advance)
+            walk = partial(_walk_in_band, levels, classes, rough, band)
+            walked = solve_by_tiles(walk, rough, band, probabilities, advance)
+            tidy = partial(_without_specks, walked, probabilities, rough, band)
+            labels = solve_by_tiles(tidy, walked, band, probabilities, advance)
     if classes.min() < 0:
         labels = _respect_mask(labels, classes, probabilities)
     return labels, probabilities
@@ -55,6 +57,32 @@ def _walk_in_band(
     seeds = np.where(band[window], 0, graph.classes)
     chances = graph.walk(graph.posterior(rough), rough.size / TRUSTING_AREA, seeds=seeds)
     return most_probable(chances, present), present, chances
+
+
+def _without_specks(
+    walked: np.ndarray,
+    probabilities: np.ndarray,
+    rough: np.ndarray,
+    band: np.ndarray,
+    window: Window,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The walk is to move outlines. Each new piece that it made takes the nearest label instead.
+
+    A piece is old if it reaches out of the band or the window, or lies on an old one that did not.
+    """
+    labels, rough, band = walked[window], rough[window], band[window]
+    is_old = ~band
+    is_old[[0, -1]] = is_old[:, [0, -1]] = True
+    is_old |= drop_islands(rough, rough * is_old) == 0
+    kept = drop_islands(labels, rough * is_old)
+    chances = probabilities[:, *window]
+    if (specks := kept != labels).any():
+        nearest = ndimage.distance_transform_edt(
+            kept == 0, return_distances=False, return_indices=True
+        )
+        labels = np.where(specks, labels[*nearest], labels)
+        chances = np.where(specks, _certain(labels, len(chances)), chances)
+    return labels, np.arange(1, len(chances) + 1), chances
 
 
 def _respect_mask(labels: np.ndarray, classes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -21,7 +21,6 @@ FRAME_TIE = 0.5
 LEVEL = 1.2
 # A patch that holds only a sliver of an object resembles the object, which gains a halo this wide.
 HALO = 2  # pixels of the small copy
-IN_HALO = 0.1  # the odds of the object there; a thin part can win by its color
 # Features may be wrong, so they favor no label by more than about 1 / DOUBT to 1.
 DOUBT = 0.01
 
@@ -73,10 +72,10 @@ def feature_prior(features: ArrayLike, classes: np.ndarray, n_classes: int) -> n
         return np.square([_enlarge(each, classes.shape) for each in probabilities]) + DOUBT
     # A long background stroke lowers the probability everywhere, so 0.5 is no fair threshold.
     as_object = probabilities[1].clip(1e-6)
-    level = LEVEL * _midway(as_object[is_unmarked])
+    level = LEVEL * threshold_otsu(as_object[is_unmarked])
     inside = _enlarge(1 / (1 + (level / as_object) ** 8), classes.shape)
     core = ndimage.grey_erosion(inside, 2 * HALO + 1)
-    return np.stack([1 - core, np.maximum(core, IN_HALO * inside)]) + DOUBT
+    return np.stack([1 - core, core]) + DOUBT
 
 
 def _walk(
@@ -114,15 +113,6 @@ def _walk(
     is_unmarked = valid & ~outermost(valid)
     is_unmarked[valid] &= ~strokes.any(axis=0)
     return np.moveaxis(fill_no_data(probabilities), 2, 0), is_unmarked
-
-
-def _midway(values: np.ndarray) -> float:
-    """Halfway between the means of Otsu's two classes of probabilities.
-
-    Splitting the square roots keeps an object's less certain parts with the rest of it.
-    """
-    is_high = np.sqrt(values) > threshold_otsu(np.sqrt(values))
-    return float(values[is_high].mean() + values[~is_high].mean()) / 2
 
 
 def _check_layout(features: tuple[int, ...], image: tuple[int, ...]) -> None:

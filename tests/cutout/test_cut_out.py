@@ -65,6 +65,25 @@ def test_a_large_photo_with_hairline_strokes_is_exact_at_full_resolution():
     assert np.count_nonzero((labels == 2) != truth) < 20
 
 
+@pytest.mark.parametrize("zoom", [1, 3])
+def test_sharpening_makes_no_specks_and_no_pinholes(zoom):
+    photo = ndimage.zoom(sample("coffee"), (zoom, zoom, 1), order=1)
+    photo = photo + np.random.default_rng(0).normal(0, 4, photo.shape)
+    lines = [(1, [(20, 130), (30, 30), (300, 30)]), (1, [(60, 520), (370, 480)])]
+    lines.append((2, [(170, 130), (110, 290), (320, 290)]))
+    strokes = [Stroke(np.multiply(points, zoom), 4 * zoom, label) for label, points in lines]
+    result = cut_out(photo, rasterize(strokes, photo.shape))
+    for label in (1, 2):
+        before, after = (each == label for each in (result.steps["refitted"], result.labels))
+        assert ndimage.label(after)[1] <= ndimage.label(before)[1]
+
+
+def test_a_small_hole_survives_the_sharpening():
+    outer, inner = (disk((120, 200), (75, 90), radius) for radius in (40, 3.5))
+    image = paint((outer & ~inner) * 1, [(60, 130, 70), (190, 70, 60)])
+    assert np.array_equal(cut_out(image, one_stroke_each((120, 200))).mask, outer & ~inner)
+
+
 def test_eight_labels_that_touch_the_border_come_back_by_name():
     names = np.array([3, 7, 8, 20, 21, 50, 99, 1000])
     blocks = np.arange(8).reshape(2, 4).repeat(131, 0).repeat(97, 1)
