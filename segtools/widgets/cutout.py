@@ -1,7 +1,8 @@
 """Explorers for cutting out from strokes, and for comparing all the methods."""
 
-from collections.abc import Callable, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,43 +17,66 @@ from segtools.plots.panels import Picture
 from segtools.resizing import resample_labels
 from segtools.snakes.laws import LAWS
 from segtools.widgets.controls import checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Explorer, Files, ImageSource, Shapes
+from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
+from segtools.widgets.functions import FunctionExplorer
 from segtools.widgets.wire import Frame
 
 STAGES = ("final", "color", "guided", "connected", "refitted")
 TRUSTS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10_000, 1_000_000)
+PAINT_BOTH = "Paint a stroke on the background, then choose object and paint on it."
+PAINT_THE_OTHER = "Now paint with the other label: both background and object need a stroke."
 
 
 class StrokeExplorer(Explorer):
     """What the explorers share in which one paints the background and the object."""
 
     tools = ("brush", "eraser", "lasso", "rectangle")
-    label_names: ClassVar[Sequence[str]] = ("background", "object")
+    label_names: Sequence[str] = ("background", "object")
+    takes_any_channels = True
+    working_pixels = 250_000
 
     def check_painted(self, drawing: np.ndarray) -> None:
         if not drawing.any():
-            raise ValueError(
-                "Paint a stroke on the background, then choose object and paint on it."
-            )
+            raise Hint(PAINT_BOTH)
 
-    def sharpened(
-        self, preview: CutOut, drawing: np.ndarray, features: np.ndarray | None = None
-    ) -> CutOut:
-        """The cut-out at full size, with the same pieces as the preview."""
+    def sharpened(self, preview: np.ndarray) -> CutOut:
+        """The preview's labels at full size, with the same pieces and an outline that fits them."""
+        seeds = self.seeds
         # A speck that the eraser left may exist at one size only.
-        is_usable = np.isin(preview.label_values, drawing[drawing > 0]).all()
-        draft = preview.labels if is_usable else None
-        return cut_out(self.image, drawing, features=features, draft=draft)
+        is_usable = np.isin(preview[preview > 0], np.unique(seeds[seeds > 0])).all()
+        return cut_out(self.image, seeds, draft=preview if is_usable else None)
 
     def score(self, mask: np.ndarray) -> list[str]:
         """The score as a phrase, if the truth is known."""
         truth = self.subject.working_truth
-        return [] if truth is None else [f"IoU {iou(mask, truth > 0):.3f}"]
+        return (
+            []
+            if truth is None
+            else [f"IoU {iou(resample_labels(mask, truth.shape), truth > 0):.3f}"]
+        )
 
     def summary(self, result: WalkerResult, mask: np.ndarray) -> str:
         if len(result.label_values) == 1:
-            return "Now paint with the other label: both background and object need a stroke."
-        return ", ".join([f"{mask.mean():.1%} kept", *self.score(mask)])
+            return PAINT_THE_OTHER
+        summary = ", ".join([f"{mask.mean():.1%} kept", *self.score(mask)])
+        if (lowest := result.label_values[0]) > 1:
+            summary += f". With no background stroke, {self.label_names[lowest - 1]} is left out."
+        return summary
+
+
+class SeededExplorer(StrokeExplorer, FunctionExplorer):
+    """One method on strokes. The labels and the files are its own, whatever `outputs` shows."""
+
+    labels_in, background_in, files = Explorer.labels_in, Explorer.background_in, Explorer.files
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> Any:
+        self.check_painted(drawing)
+        return super().solve(image, drawing)
+
+    def heat(self, values: np.ndarray, name: str, low: float, high: float, colormap: str) -> Heat:
+        """A map at the working size, also of a result at full size."""
+        small = resample_labels(values, self.subject.working_size)
+        return Heat(small, name, low, high, colormap=colormap)
 
 
 class CutOutExplorer(StrokeExplorer):
@@ -64,8 +88,6 @@ class CutOutExplorer(StrokeExplorer):
 
     label_names = ("background", "object", "object 2", "object 3")
     display_controls = ("stage",)
-    takes_any_channels = True
-    working_pixels = 250_000
 
     def __init__(
         self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
@@ -91,11 +113,11 @@ class CutOutExplorer(StrokeExplorer):
         self.check_painted(drawing)
         if image.shape == self.subject.working.shape:
             return cut_out(image, drawing)
-        return self.sharpened(self.preview, drawing)
+        return self.sharpened(self.preview.labels)
 
     def show(self, result: CutOut) -> Frame:
         labels = self.labels_in(result)
-        mask = labels > 1
+        mask = labels > result.label_values[0]
         objects = labels * mask
         tints = [Regions(objects, opacity=0.25)] if objects.max() > 2 else []
         panels = [
@@ -109,12 +131,8 @@ class CutOutExplorer(StrokeExplorer):
         return "cut_out(image, seeds)" + (".labels" if stage == "final" else f'.steps["{stage}"]')
 
 
-class GuidedWalkerExplorer(StrokeExplorer):
+class GuidedWalkerExplorer(SeededExplorer):
     """Slide from a walker that ignores the color model to one that heeds nothing else."""
-
-    takes_any_channels = True
-    working_pixels = 250_000
-    solves_at_full_size = False
 
     def __init__(
         self,
@@ -125,25 +143,15 @@ class GuidedWalkerExplorer(StrokeExplorer):
         truth: ArrayLike | None = None,
     ) -> None:
         controls = {"trust": stepped_slider("trust", trust, TRUSTS)}
-        super().__init__(image, shapes, truth=truth, controls=controls)
+        super().__init__(guided_walker, image, shapes, truth=truth, controls=controls)
 
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
-        self.check_painted(drawing)
-        return guided_walker(image, drawing, trust=self.settings["trust"])
-
-    def show(self, result: WalkerResult) -> Frame:
-        mask = result.labels > 1
-        chance = result.probabilities[result.label_values > 1].sum(axis=0)
-        panels = [
-            self.drawing_panel("Paint here"),
-            Picture("Probability of the object", Heat(chance, "probability", 0, 1)),
-            Picture("Cut-out", self.subject.photo, Selection(mask)),
-        ]
-        return Frame(panels, self.summary(result, mask))
-
-    def call(self) -> str:
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        return f"guided_walker(image, seeds, trust={self.settings['trust']:g}).labels{size}"
+    def outputs(self, result: WalkerResult) -> dict[str, Any]:
+        chance = result.probabilities[1:].sum(axis=0)
+        return {
+            "Probability of the object": self.heat(chance, "probability", 0, 1, "viridis"),
+            "Cut-out": result.mask,
+            "": self.summary(result, result.mask),
+        }
 
 
 class MethodsExplorer(StrokeExplorer):
@@ -152,7 +160,6 @@ class MethodsExplorer(StrokeExplorer):
     `result` is what `compare_methods` returns at the working size. `mask` is the cut-out's.
     """
 
-    takes_any_channels = True
     working_pixels = 50_000
     solves_at_full_size = False
 
@@ -182,11 +189,10 @@ class MethodsExplorer(StrokeExplorer):
         return result["Cut-out"].mask
 
     def files(self) -> Files:
-        def mask_of(name: str) -> Callable[[], bytes]:
-            files = self.mask_files(lambda: self.enlarged(self.result[name].mask))
-            return files["mask.png"]
+        def mask_of(name: str) -> bytes:
+            return self.mask_files(lambda: self.enlarged(self.result[name].mask))["mask.png"]()
 
-        return {f"{name} mask.png": mask_of(name) for name in self._methods}
+        return {f"{name} mask.png": partial(mask_of, name) for name in self._methods}
 
     def show(self, result: dict[str, Trial]) -> Frame:
         panels = [self.drawing_panel("Paint here")]

@@ -1,31 +1,26 @@
 """A graph cut with a live smoothness."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools import GraphCutResult, graph_cut, iou
+from segtools import GraphCutResult, graph_cut
 from segtools.graph_cuts import BETA, SMOOTHNESS
-from segtools.plots.layers import Heat, Selection
-from segtools.plots.panels import Picture
 from segtools.widgets.controls import checkbox, stepped_slider
-from segtools.widgets.explorer import Explorer, ImageSource, Shapes
-from segtools.widgets.wire import Frame
+from segtools.widgets.cutout import PAINT_THE_OTHER, SeededExplorer
+from segtools.widgets.explorer import Hint, ImageSource, Shapes
 
 SMOOTHNESSES = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
 BETAS = (0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)
 
 
-class GraphCutExplorer(Explorer):
+class GraphCutExplorer(SeededExplorer):
     """Paint background and object, and see the cut beside what the colors alone say.
 
-    A large photo is cut at the working size.
+    A large photo is cut at the working size. `labels`, `mask` and the downloads then have the
+    cut's outline redrawn on the full photo, as by the last stage of `cut_out`.
     """
-
-    tools = ("brush", "eraser")
-    label_names = ("background", "object")
-    takes_any_channels = True
-    working_pixels = 250_000
-    solves_at_full_size = False
 
     def __init__(
         self,
@@ -41,28 +36,22 @@ class GraphCutExplorer(Explorer):
             "beta": stepped_slider("β", beta, BETAS),
             "colors": checkbox("use colors", True),
         }
-        super().__init__(image, shapes, truth=truth, controls=controls)
+        super().__init__(graph_cut, image, shapes, truth=truth, controls=controls)
 
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> GraphCutResult:
-        return graph_cut(image, drawing, **self.settings)
+    def check_painted(self, drawing: np.ndarray) -> None:
+        super().check_painted(drawing)
+        if len(np.unique(drawing[drawing > 0])) == 1:
+            raise Hint(PAINT_THE_OTHER)
 
-    def show(self, result: GraphCutResult) -> Frame:
-        gains = Heat(result.gains, "gain as object (nats)", -5, 5, colormap="RdBu_r")
-        panels = [
-            self.drawing_panel("Paint here"),
-            Picture("Minimum cut", self.subject.photo, Selection(result.mask)),
-            Picture("Data term", gains),
-        ]
-        length = sum(np.count_nonzero(np.diff(result.mask, axis=axis)) for axis in (0, 1))
-        message = (
-            f"The object covers {result.mask.mean():.1%}, and the cut severs {length:,} links."
-        )
-        if (truth := self.subject.working_truth) is not None:
-            message += f" IoU {iou(result.mask, truth > 0):.3f}"
-        return Frame(panels, message)
+    def enlarged(self, labels: np.ndarray) -> np.ndarray:
+        return labels.copy() if labels.shape == self.subject.size else self.sharpened(labels).labels
 
-    def call(self) -> str:
-        smoothness, beta, colors = self.settings.values()
-        options = f"smoothness={smoothness:g}, beta={beta:g}" + ("" if colors else ", colors=False")
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        return f"graph_cut(image, seeds, {options}){size}"
+    def outputs(self, result: GraphCutResult) -> dict[str, Any]:
+        mask = result.mask
+        length = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
+        message = f"The object covers {mask.mean():.1%}, and the cut severs {length:,} links."
+        return {
+            "Minimum cut": mask,
+            "Data term": self.heat(result.gains, "gain as object (nats)", -5, 5, "RdBu_r"),
+            "": " ".join([message, *self.score(mask)]),
+        }

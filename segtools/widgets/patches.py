@@ -32,6 +32,7 @@ class _DescribedExplorer(Explorer):
 
     def fit_controls(self) -> None:
         self._features: np.ndarray | None = None
+        self._colors: np.ndarray | None = None
 
     @property
     def features(self) -> np.ndarray:
@@ -43,6 +44,12 @@ class _DescribedExplorer(Explorer):
                 except (ImportError, OSError) as error:  # it says what to install or download
                     raise ValueError(str(error)) from error
             return self._features
+
+    def colors_panel(self, *marks: Dots) -> Picture:
+        """The features' main directions as red, green and blue."""
+        if self._colors is None:
+            self._colors = feature_colors(self.features, self.subject.working_size)
+        return Picture("Features as colors", Photo(self._colors), *marks)
 
 
 class SimilarityExplorer(_DescribedExplorer):
@@ -75,7 +82,10 @@ class SimilarityExplorer(_DescribedExplorer):
         return feature_similarity(self.features, self.image.shape, self.point)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
-        return feature_colors(self.features, image.shape)
+        return feature_similarity(self.features, image.shape, self.subject.to_working(self.point))
+
+    def pixel_picked(self) -> None:
+        self.drop_results()
 
     def labels_in(self, result: np.ndarray) -> np.ndarray:
         return self.result > 0.5
@@ -84,17 +94,13 @@ class SimilarityExplorer(_DescribedExplorer):
         return {}
 
     def show(self, result: np.ndarray) -> Frame:
-        point = self.subject.to_working(self.point)
-        similarity = feature_similarity(self.features, result.shape, point)
-        dot = Dots.through([point], YELLOW, size=9, ringed=True)
+        dot = Dots.through([self.subject.to_working(self.point)], YELLOW, size=9, ringed=True)
         panels = [
             Picture("Click here", self.subject.photo, dot),
-            Picture("Features as colors", Photo(result), dot),
-            Picture("Similarity to that patch", Heat(similarity, "cosine", -0.2, 1), dot),
+            self.colors_panel(dot),
+            Picture("Similarity to that patch", Heat(result, "cosine", -0.2, 1), dot),
         ]
-        return Frame(
-            panels, f"{np.mean(similarity > 0.5):.0%} of the image has a cosine above 0.5."
-        )
+        return Frame(panels, f"{np.mean(result > 0.5):.0%} of the image has a cosine above 0.5.")
 
     def call(self) -> str:
         return f"feature_similarity(features, image.shape, {self.point})"
@@ -118,19 +124,20 @@ class FeatureCutOutExplorer(_DescribedExplorer, StrokeExplorer):
         if image.shape == self.subject.working.shape:
             return Pair(cut_out(image, drawing), cut_out(image, drawing, features=self.features))
         by_color, preview = self.preview
-        return Pair(by_color, self.sharpened(preview, drawing, self.features))
+        return Pair(by_color, self.sharpened(preview.labels))
 
     def labels_in(self, result: Pair) -> np.ndarray:
         return result.with_features.labels
 
+    def background_in(self, result: Pair) -> int:
+        return int(result.with_features.label_values[0])
+
     def show(self, result: Pair) -> Frame:
         panels = [self.drawing_panel("Paint here")]
         for title, each in zip(("Color alone", "With features"), result, strict=True):
-            mask = each.labels > 1
-            panels.append(
-                Picture(": ".join([title, *self.score(mask)]), self.subject.photo, Selection(mask))
-            )
-        return Frame(panels, self.summary(result.with_features, mask))
+            scored = ": ".join([title, *self.score(each.mask)])
+            panels.append(Picture(scored, self.subject.photo, Selection(each.mask)))
+        return Frame([*panels, self.colors_panel()], self.summary(each, each.mask), columns=2)
 
     def call(self) -> str:
         return "cut_out(image, seeds, features=features).labels"

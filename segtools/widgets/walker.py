@@ -108,7 +108,7 @@ class WalkerExplorer(ChanceExplorer):
             return "One label takes everything. Paint with a second one."
         summary = f"{np.mean(result.uncertainty > 0.5):.1%} of the pixels are uncertain"
         if (truth := self.subject.working_truth) is not None:
-            summary += f". IoU {iou(result.labels > 1, truth > 0):.3f}"
+            summary += f". IoU {iou(result.mask, truth > 0):.3f}"
         return summary
 
     def call(self) -> str:
