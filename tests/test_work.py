@@ -3,17 +3,23 @@
 import io
 import json
 import pickle
+import secrets
+import shutil
 import sys
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
+import tifffile
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from segtools import Polygon, Rectangle, Stroke, rasterize, sample
-from segtools.widgets import DrawingExplorer, ThresholdExplorer, WalkerExplorer, memory, view, work
+from segtools import Polygon, Rectangle, Stroke, rasterize, sample, save_mask
+from segtools.widgets import DrawingExplorer, ThresholdExplorer, WalkerExplorer, work
+from segtools.widgets.machinery import lesson, memory, places, view
 
 COINS = sample("coins")[:60, :80]
 SHAPES = (
@@ -122,15 +128,26 @@ def test_thin_seeds_survive_the_working_size():
 @pytest.fixture
 def run_cell(tmp_path, monkeypatch):
     """Show an explorer as a cell of a notebook in `tmp_path` would."""
-    monkeypatch.setattr(memory, "FOLDER", tmp_path / "work")
+    monkeypatch.setattr(places, "FOLDER", tmp_path / "work")
     monkeypatch.delenv("SEGTOOLS_REMEMBER", raising=False)
+    monkeypatch.delenv("SEGTOOLS_NOTEBOOK", raising=False)
 
-    def run(*arguments, image=COINS, cell="a", **options):
-        monkeypatch.setattr(view, "place_in_notebook", lambda kind: cell)
+    def restart():
+        monkeypatch.setattr(memory, "_written_here", {})
+        monkeypatch.setattr(view, "_views_by_output", {})
+        monkeypatch.setattr(view, "lesson", lesson.Lesson())
+
+    def run(*arguments, image=COINS, cell="a", code="", notebook="01.ipynb", **options):
+        request = {"content": {"code": code}, "metadata": {"cellId": cell}}
+        request["header"] = {"msg_id": secrets.token_hex()}
+        monkeypatch.setattr(places, "get_ipython", lambda: SimpleNamespace(parent_header=request))
+        monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / notebook))
         explorer = ThresholdExplorer(image, *arguments, **options)
         assert explorer.widget
         return explorer
 
+    restart()
+    run.restart = restart
     return run
 
 
@@ -166,20 +183,132 @@ def test_changes_made_by_code_are_left_to_the_code(run_cell, tmp_path):
     assert run_cell().shapes == () and not list(tmp_path.iterdir())
 
 
-def test_one_photo_is_kept_and_reset_forgets_it(run_cell, tmp_path):
-    fresh = state(run_cell())
-    for _ in range(3):
+def test_only_the_photos_that_undo_can_reach_are_kept(run_cell, tmp_path):
+    for _ in range(4):
         work_on(run_cell())
-    assert len(list(tmp_path.glob("work/*.zip"))) == 1
-    run_cell().view.respond([{"type": "reset"}])
-    assert state(run_cell()) == fresh
-    assert [path.name for path in tmp_path.glob("work/*")] == [".gitignore"]
+    assert len(list(tmp_path.glob("work/*.zip"))) == 2
+
+
+@given(st.lists(st.sampled_from(["draw", "draw", "undo", "redo", "clear", "reset", "upload"])))
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_a_restart_after_each_gesture_changes_nothing(run_cell, gestures):
+    cell, running = secrets.token_hex(), ThresholdExplorer(COINS, SHAPES[0])
+    assert running.widget
+    running.view._memory = None
+    for number, kind in enumerate([*gestures[:8], "undo", "undo", "redo"]):
+        event = BOX | {"type": kind, "points": [[3, 3], [8, 8 + number]]}
+        event |= {"name": "mine.jpg", "contents": jpeg(COINS[number:])}
+        run_cell(SHAPES[0], cell=cell).view.respond([event])
+        running.view.respond([event])
+        run_cell.restart()
+        assert state(run_cell(SHAPES[0], cell=cell)) == state(running)
+
+
+def test_a_copy_starts_from_the_original_and_leaves_it_alone(run_cell, tmp_path):
+    for name in ("01.ipynb", "other.ipynb"):
+        (tmp_path / name).touch()
+    fresh, done = state(run_cell()), work_on(run_cell())
+    assert state(run_cell(notebook="other.ipynb")) == fresh
+    copy = run_cell(notebook="01-Copy1.ipynb")
+    assert state(copy) == done
+    for _ in range(3):
+        copy.view.respond([{"type": "upload", "name": "new.jpg", "contents": jpeg(COINS[9:])}])
+    copy.view.respond([{"type": "reset"}])
+    run_cell.restart()
+    assert state(run_cell()) == done
+    assert state(run_cell(notebook="01-Copy1.ipynb")) == fresh
+
+
+def test_two_kernels_lose_neither_photo(run_cell, tmp_path, monkeypatch):
+    first, written_by_first = run_cell(), memory._written_here
+    run_cell.restart()
+    second, written_by_second = run_cell(), memory._written_here
+    monkeypatch.setattr(memory, "_written_here", written_by_first)
+    done = work_on(first)
+    monkeypatch.setattr(memory, "_written_here", written_by_second)
+    second.view.respond([{"type": "upload", "name": "new.jpg", "contents": jpeg(COINS[9:])}])
+    (aside,) = tmp_path.glob("*.segtools")
+    assert aside.name.encode() in second.widget.description_0
+    monkeypatch.setattr(memory, "_written_here", written_by_first)
+    assert state(run_cell()) == done
+    run_cell.restart()
+    later = run_cell()
+    assert state(later) == state(second)
+    later.load_work(aside)
+    assert state(later) == done
+
+
+def test_vs_code_may_number_the_cells_anew(run_cell):
+    def run(number, code):
+        return run_cell(cell=f"vscode-notebook-cell:/my%20work/01.ipynb#W{number}s", code=code)
+
+    code = "mine = ThresholdExplorer(coins, threshold=50)\nmine"
+    fresh, done = state(run(0, "ThresholdExplorer(coins)")), work_on(run(1, code))
+    run_cell.restart()
+    assert state(run(1, "ThresholdExplorer(coins)")) == fresh
+    assert state(run(2, code)) == done
+    assert state(run(2, code.replace("50", "60"))) == done
+
+
+def test_one_file_holds_a_lesson_and_finds_each_explorer(run_cell, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGTOOLS_NOTEBOOK", "00_pixels")
+    one, two, three = (run_cell(cell=cell) for cell in "abc")
+    work_on(two)
+    three.view.respond([BOX])
+    name, contents = one.view.respond([{"type": "download", "name": "work"}])
+    assert name == "00_pixels-work.segtools"
+    shutil.rmtree(tmp_path / "work")
+    run_cell.restart()
+    later = [run_cell(cell=cell) for cell in "ab"]
+    later[0].view.respond([{"type": "load", "name": name, "contents": contents}])
+    later.append(run_cell(cell="c"))  # its cell runs after the file is loaded
+    assert list(map(state, later)) == list(map(state, [one, two, three]))
+    run_cell.restart()
+    assert [state(run_cell(cell=cell)) for cell in "bc"] == [state(two), state(three)]
+
+    run_cell.restart()
+    monkeypatch.setenv("SEGTOOLS_NOTEBOOK", "01_color")
+    stranger = run_cell(image=COINS[1:], cell="b")
+    stranger.view.respond([{"type": "load", "name": name, "contents": contents}])
+    assert b"explorers of 00_pixels" in stranger.widget.description_0 and not stranger.can_undo
+
+
+def test_an_upload_stays_out_of_the_still_picture(run_cell):
+    def picture(photo):
+        run_cell().view.respond([{"type": "upload", "name": "me.jpg", "contents": jpeg(photo)}])
+        return run_cell()._repr_mimebundle_()[0]["image/png"]
+
+    assert picture(COINS) == picture(255 - COINS)
+    assert b"stays out of the saved notebook" in run_cell().widget.description_0
+
+
+def test_a_download_keeps_the_files_scale_through_a_restart_and_a_work_file(run_cell, tmp_path):
+    path = tmp_path / "cells.tif"
+    tifffile.imwrite(path, COINS, imagej=True, resolution=(4, 2), metadata={"unit": "um"})
+    run_cell().view.respond([{"type": "upload", "name": path.name, "contents": path.read_bytes()}])
+    run_cell.restart()
+    recalled, loaded = run_cell(), ThresholdExplorer(COINS[1:])
+    loaded.load_work(recalled.download("work")[1])
+    for explorer in (ThresholdExplorer(path), recalled, loaded):
+        save_mask(tmp_path / "mask.tif", explorer.mask, like=path)
+        assert explorer.download() == ("cells-mask.tif", (tmp_path / "mask.tif").read_bytes())
+
+
+def test_work_that_the_last_release_remembered_comes_back(run_cell, tmp_path):
+    shutil.copytree(Path(__file__).parent / "earlier_work" / "remembered", tmp_path / "work")
+    explorer = run_cell()
+    assert explorer.image.tolist() == COINS[:20, :30].tolist()
+    assert explorer.threshold == 77 and len(explorer.shapes) == 3
+    explorer.view.respond([{"type": "undo"}])
+    run_cell.restart()
+    assert run_cell().shapes == explorer.shapes and len(explorer.shapes) == 2
 
 
 @pytest.mark.parametrize("kind", ["json", "zip"])
 def test_damaged_memory_gives_the_example(run_cell, tmp_path, kind):
     fresh = state(run_cell())
     work_on(run_cell())
+    run_cell.restart()
     (path,) = tmp_path.glob(f"work/*.{kind}")
     path.write_bytes(path.read_bytes()[:50])
     explorer = run_cell()

@@ -173,7 +173,7 @@ def abbreviated(name: str, short: Any, default: Any) -> Control:
 def _range_slider(name: str, default: Any, low: Any, high: Any, step: Any = None) -> Slider:
     if not low < high or not np.isfinite(high - low) or not (step is None or step > 0):
         raise ValueError(f"The range of {name} must run from low to high, in positive steps.")
-    start = default if isinstance(default, Real) else None
+    start: Any = default if isinstance(default, Real) else None
     whole = all(isinstance(each, Integral | None) for each in (low, high, step, start))
     step = step or (1 if whole else 10 ** np.floor(np.log10((high - low) / 20)))
     count = int((high - low) / step + 1e-9)

@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.metrics import iou
+from segtools.plots.layers import Raster, Regions, Selection
 from segtools.widgets.controls import Control, abbreviated, checkbox
 from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
-from segtools.widgets.outputs import caption_of, is_panel, panel_of, segmentation_of
+from segtools.widgets.machinery.outputs import caption_of, is_panel, panel_of, segmentation_of
 from segtools.widgets.tools import Tool
 from segtools.widgets.wire import Frame
 
@@ -74,7 +75,7 @@ class FunctionExplorer(Explorer):
         self.function, self._name = function, getattr(function, "__name__", "function")
         signature = inspect.signature(function)
         self._drawn = [name for name in ("roi", "seeds") if name in signature.parameters]
-        self._file_titles: list[str] = []
+        self._layers: dict[str, Raster] = {}  # of the segmentations on screen, by title
         try:
             signature.bind(image, **dict.fromkeys(self._drawn), **(controls or {}))
         except TypeError as error:
@@ -135,34 +136,38 @@ class FunctionExplorer(Explorer):
         return result
 
     def show(self, result: Any) -> Frame:
-        outputs, found = self.outputs(result), self._segmentations(result)
-        self._file_titles = list(found)
-        panels = [self.drawing_panel("Draw here" if self._drawn else "Image")]
-        panels += [
-            panel_of(str(title), output, self.subject)
+        outputs = {str(title): output for title, output in self.outputs(result).items()}
+        panels = {
+            title: panel_of(title, output, self.subject)
             for title, output in outputs.items()
             if is_panel(output)
-        ]
-        captions = [
-            caption_of(title, each) for title, each in outputs.items() if not is_panel(each)
-        ]
-        if not captions:
-            captions = [self._summary(title, each) for title, each in found.items()]
-        return Frame(panels, " ".join(captions), 3 if len(panels) > 4 else None)
+        }
+        found = self._segmentations(result)
+        self._layers = {title: panels[title].rasters[-1] for title in found}
+        captions = [caption_of(title, outputs[title]) for title in outputs if title not in panels]
+        captions = captions or [self._summary(title, each) for title, each in found.items()]
+        drawn = self.drawing_panel("Draw here" if self._drawn else "Image")
+        return Frame([drawn, *panels.values()], " ".join(captions), 3 if len(panels) > 3 else None)
 
     def labels_in(self, result: Any) -> np.ndarray:
-        return segmentation_of(self._first_segmentation(result), self.image)
+        return segmentation_of(self._segmentation(result), self.image)
 
     def background_in(self, result: Any) -> int:
-        return self._background_of(self._first_segmentation(result))
+        return self._background_of(self._segmentation(result))
+
+    def magnified(
+        self, layer: Raster, crop: Callable[[np.ndarray], np.ndarray], patient: bool
+    ) -> Raster | None:
+        for title, shown in self._layers.items():
+            if patient and layer is shown and isinstance(layer, Regions | Selection):
+                return layer.showing(crop(self._labels_of(title)))
+        return super().magnified(layer, crop, patient)
 
     def files(self) -> Files:
         files: Files = {}
-        for title in self._file_titles:
-            name = title if len(self._file_titles) > 1 else ""
-            files |= self.mask_files(
-                partial(self._labels_of, title), name, lambda title=title: self._background(title)
-            )
+        for title in self._layers:
+            labels, background = partial(self._labels_of, title), partial(self._background, title)
+            files |= self.mask_files(labels, title if len(self._layers) > 1 else "", background)
         return files
 
     def download(self, kind: str = "mask") -> tuple[str, bytes]:
@@ -188,7 +193,7 @@ class FunctionExplorer(Explorer):
             if np.shape(segmentation_of(output, self.image)) in sizes
         }
 
-    def _first_segmentation(self, result: Any) -> Any:
+    def _segmentation(self, result: Any) -> Any:
         for output in self._segmentations(result).values():
             return output
         raise ValueError(f"{self._name} returns no mask or labels of this image. Use .result.")

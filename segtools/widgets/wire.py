@@ -19,6 +19,7 @@ from segtools.plots.layers import (
     Mark,
     Photo,
     Raster,
+    Regions,
     Selection,
     Text,
 )
@@ -38,6 +39,12 @@ class Frame:
     panels: Sequence[Panel]
     message: str = ""
     columns: int | None = None
+
+
+class Drawing(Regions):
+    """What is drawn. A dark edge sets it off from a background of its own color."""
+
+    cased = True
 
 
 class SidePicture(Picture):
@@ -121,6 +128,7 @@ class Encoder:
         described: Json = {
             "indices": self._array(store, raster.indices),
             "outlined": raster.outlined,
+            "cased": getattr(raster, "cased", False),
         }
         if isinstance(raster, Selection):
             described["checks"] = {"square": VEIL_SQUARE, "contrast": VEIL_CONTRAST}

@@ -30,7 +30,7 @@ class Toolbar {
       },
     );
     const paints = ({ gesture, label }) => label === null && !/pick|nodes/.test(gesture);
-    const labelButtons = radioGroup(
+    this.labelButtons = radioGroup(
       labels.map((name, index) => [
         name,
         { class: "segtools-label", style: `--label: ${this.colorOf(index + 1)}` },
@@ -50,7 +50,7 @@ class Toolbar {
       oninput: () => (this.brushSize = size.valueAsNumber),
     });
     this.undo = button("Undo", () => app.undo(), { title: "Ctrl+Z" });
-    this.redo = button("Redo", () => app.act("redo"), { title: "Ctrl+Shift+Z" });
+    this.redo = button("Redo", () => app.redo(), { title: "Ctrl+Shift+Z" });
     this.fit = button("Fit", () => app.zoom.reset(), { title: "Show the whole image" });
     const enlarge = button(
       "Enlarge",
@@ -66,7 +66,7 @@ class Toolbar {
     const groups = [
       toolButtons,
       own.some(({ gesture }) => gesture === "brush") ? size : group(),
-      labels.length > 1 && own.some(paints) ? labelButtons : group(),
+      labels.length > 1 && own.some(paints) ? this.labelButtons : group(),
       group(this.undo, this.redo, ...(this.draws ? [button("Clear", () => app.act("clear"))] : [])),
       group(zoom("+", "Zoom in", 2), zoom("−", "Zoom out", 0.5), this.fit, enlarge),
       group(...buttons.map((name) => button(name, () => app.mailbox.post({ type: "button", name })))),
@@ -110,7 +110,7 @@ class FileBar {
       this.downloads,
       app.toolbar.draws ? group(code) : group(),
       group(
-        this.saver("work", "The photo, the drawing and the settings in one file"),
+        this.saver("work", "The photos, drawings and settings of all this notebook's explorers, in one file"),
         ...opener("Load work", "load", "Go on from a file that Save work made", ""),
       ),
       group(button("Reset", () => app.act("reset"), { title: "Return to the example. Undo takes this back." })),

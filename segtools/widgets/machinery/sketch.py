@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from segtools.files import Geometry
 from segtools.files.pictures import to_8_bit
 from segtools.plots.layers import Photo
 from segtools.resizing import resample_labels, shrink, working_shape
-from segtools.shapes import Shape, check_fit, paint
+from segtools.shapes import Polygon, Shape, Stroke, check_fit, paint
 
 LONGEST_WORKING_SIDE = 8192  # browsers refuse much longer canvases
 _serial_numbers = itertools.count()
@@ -19,13 +20,14 @@ _serial_numbers = itertools.count()
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """An image as it came. `rgba` holds its transparency, and `details` such facts as spacing."""
+    """An image as it came. `rgba` holds its transparency, and `details` what `read` found."""
 
     image: np.ndarray
     name: str
     truth: np.ndarray | None = None
     rgba: np.ndarray | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    geometry: Geometry | None = None
 
 
 class Subject:
@@ -88,22 +90,29 @@ class Sketch:
     def working_drawing(self) -> np.ndarray:
         return self._painted(np.zeros(self.subject.working_size, np.uint8), self.shapes)
 
-    def full_drawing(self) -> np.ndarray:
+    @cached_property
+    def _large_drawing(self) -> np.ndarray:
         return self._painted(np.zeros(self.subject.size, np.uint8), self.shapes)
+
+    def full_drawing(self) -> np.ndarray:
+        return self._large_drawing if self.subject.is_reduced else self.working_drawing
 
     def plus(self, shape: Shape) -> "Sketch":
         """Add a shape, and paint only that one."""
         sketch = replace(self, shapes=(*self.shapes, shape))
-        sketch.__dict__["working_drawing"] = self._painted(self.working_drawing.copy(), (shape,))
+        for name in vars(self).keys() & {"working_drawing", "_large_drawing"}:
+            vars(sketch)[name] = self._painted(vars(self)[name].copy(), (shape,))
         return sketch
 
-    def drop_painting(self) -> None:
-        """Free the painted labels, which for a volume are too large to keep for each undo."""
-        self.__dict__.pop("working_drawing", None)
-
     def _painted(self, labels: np.ndarray, shapes: tuple[Shape, ...]) -> np.ndarray:
-        paint(labels, shapes, self.subject.size)
+        paint(labels, [self._visible(shape, labels) for shape in shapes], self.subject.size)
         return read_only(labels)
+
+    def _visible(self, shape: Shape, labels: np.ndarray) -> Shape:
+        """A polygon that could slip between the pixels of a reduced drawing becomes its outline."""
+        step = max(np.divide(self.subject.size, labels.shape))
+        is_thin = isinstance(shape, Polygon) and np.ptp(shape.points, axis=0).min() < 2 * step
+        return Stroke(shape.points, 1, shape.label) if step > 1 and is_thin else shape  # type: ignore[union-attr]
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Between an explorer and its canvas: gestures become calls, and frames become scenes."""
 
-import html
+import io
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -11,40 +11,32 @@ import numpy as np
 from IPython.display import display
 
 from segtools.files.pictures import PALETTE
+from segtools.plots.figures import panel_png
 from segtools.plots.layers import Raster
 from segtools.plots.panels import Chart
 from segtools.shapes import OnSlice, Polygon, lies_off
-from segtools.widgets.canvas import Canvas, File
-from segtools.widgets.explorer import Explorer
-from segtools.widgets.memory import Memory, is_remembering, place_in_notebook
+from segtools.widgets.machinery.canvas import Canvas, File
+from segtools.widgets.machinery.experiment import Experiment
+from segtools.widgets.machinery.lesson import lesson
+from segtools.widgets.machinery.memory import Memory
+from segtools.widgets.machinery.places import is_remembering, place_in_notebook
+from segtools.widgets.machinery.still import WITHOUT_PHOTO, stand_in, still_bundle
 from segtools.widgets.tools import TOOLS, shape_from
 from segtools.widgets.wire import Encoder, Frame, Json
 
 _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-LARGEST_PICTURE = 370_000  # bytes; as base 64 it then fits a message that Colab delivers
 _IN_COLAB = "Colab wipes its disk when the session ends. Press Save work to keep your work."
+_COLAB_STORES = "Colab may store what an explorer shows, your image too, in the notebook."
+_NOT_STORED = "Your image stays out of the saved notebook, unless a later cell shows it."
 _WELCOME_BACK = "Your earlier work is back. Reset returns to the example."
-_HOW_TO_GO_ON = "A still picture. To explore, choose Run All in the notebook's menu."
 
-# JupyterLab shows an error for a widget of an earlier session, and ignores the picture beside it.
-# This output, which follows the widget's, is hidden but in that case, and then covers the error.
-_DEAD = ".jp-OutputArea-child:has(+ * .segtools-stand-in):not(:has(.segtools-canvas))"
-_STAND_IN = f"""<style>
-.jp-OutputArea-child:has(.segtools-stand-in) {{{{ display: none; }}}}
-{_DEAD} {{{{ height: 0; overflow: hidden; display: block; visibility: hidden; }}}}
-{_DEAD} + .jp-OutputArea-child {{{{ display: table; }}}}
-{_DEAD} + * .segtools-stand-in {{{{ display: block !important; }}}}
-</style><div class="segtools-stand-in" style="display: none">
-<img src="data:image/png;base64,{{picture}}" alt="{{alt}}">
-<p>Choose <b>Run ▸ Run All Cells</b> to explore. Your photo and drawing come back.</p></div>"""
-
-_views_by_place: dict[str, "View"] = {}
+_views_by_output: dict[str, "View"] = {}
 
 
 class View:
     """Keeps a canvas in step with an explorer, and remembers what the student does on it."""
 
-    def __init__(self, explorer: Explorer) -> None:
+    def __init__(self, explorer: Experiment) -> None:
         self.explorer, self.is_closed = explorer, False
         self._encoder = Encoder()
         self._memory: Memory | None = None
@@ -53,10 +45,13 @@ class View:
         self._shown: Sequence[Frame] = ()
         self._revision, self._is_responding = 0, False
         if place := place_in_notebook(type(explorer).__name__):
-            if earlier := _views_by_place.pop(place, None):
+            if earlier := _views_by_output.pop(place.output, None):
                 earlier.close()  # the cell ran again, and has replaced that one's output
             if is_remembering():
-                self._recall(Memory(place, explorer.example))
+                self._recall(Memory(place, explorer.example, explorer.checked))
+            if lesson.join(explorer, place):
+                self._note = "This is the work from the file that you loaded."
+                self._remember()
         tools = [TOOLS[tool] if isinstance(tool, str) else tool for tool in explorer.tools]
         self.canvas = Canvas(
             self.respond,
@@ -64,12 +59,12 @@ class View:
             tools=[asdict(tool) for tool in tools],
             labels=list(explorer.label_names),
             buttons=list(explorer.buttons),
-            chartsAnswer=type(explorer).chart_clicked is not Explorer.chart_clicked,
-            palette=list(PALETTE),
+            chartsAnswer=type(explorer).chart_clicked is not Experiment.chart_clicked,
+            palette=[*PALETTE[explorer.first_color :], *PALETTE[: explorer.first_color]],
         )
         explorer.listeners.append(self._changed)
         if place:
-            _views_by_place[place] = self
+            _views_by_output[place.output] = self
 
     def close(self) -> None:
         with self.explorer.lock:  # a last gesture may still be on its way to the disk
@@ -82,13 +77,8 @@ class View:
 
     def bundle(self) -> tuple[Json, Json]:
         """The live widget, and a still picture for readers that cannot run it."""
-        from segtools.plots.figures import draw_figure, picture_bundle
-
-        frame = self.explorer.frames[-1]
-        titles = "; ".join(panel.title for panel in frame.panels)
-        alt = f"Still picture of an interactive explorer: {titles}."
-        figure = draw_figure(frame.panels, frame.columns, footer=_HOW_TO_GO_ON)
-        data, metadata = picture_bundle(figure, alt, LARGEST_PICTURE)
+        frame = WITHOUT_PHOTO if self.explorer.holds_upload else self.explorer.frames[-1]
+        data, metadata = still_bundle(frame)
         live, host_metadata = self.canvas._repr_mimebundle_() or ({}, {})
         shown = {_WIDGET_VIEW: live[_WIDGET_VIEW], "text/plain": repr(self.explorer)}
         return data | shown, metadata | host_metadata
@@ -96,9 +86,7 @@ class View:
     def display(self) -> None:
         data, metadata = self.bundle()
         display(data, metadata=metadata, raw=True)
-        alt = html.escape(metadata["image/png"]["alt"])
-        stand_in = {"text/html": _STAND_IN.format(picture=data["image/png"], alt=alt)}
-        display(stand_in, metadata={"segtools-stand-in": True}, raw=True)
+        display(stand_in(data, metadata), metadata={"segtools-stand-in": True}, raw=True)
 
     # From the explorer to the browser.
 
@@ -127,7 +115,7 @@ class View:
             lambda layer: self._magnified(layer, patient),
             revision=self._revision,
             error=self._problem or explorer.error,
-            note=_IN_COLAB if "google.colab" in sys.modules else self._note,
+            note=self._notes(),
             call=explorer.call(),
             shape=subject.size,
             subject=subject.serial_number,
@@ -142,6 +130,11 @@ class View:
             nodes=getattr(last, "points", ()) if has_nodes else (),
         )
         self.canvas.show(stores)
+
+    def _notes(self) -> str:
+        in_colab = "google.colab" in sys.modules
+        about_image = (_COLAB_STORES if in_colab else _NOT_STORED) * self.explorer.holds_upload
+        return " ".join(filter(None, [self._note, _IN_COLAB * in_colab, about_image]))
 
     def _magnified(self, layer: Raster, patient: bool) -> Raster | None:
         if self._window is None:
@@ -175,8 +168,7 @@ class View:
                     self._attempt(event)
         finally:  # after the picture has left, so that the disk does not delay it
             self._is_responding = False
-            if self._memory:
-                self._remember(self._memory)
+            self._remember()
 
     def _attempt(self, event: Json) -> File | None:
         serial_number = self.explorer.subject.serial_number
@@ -217,16 +209,16 @@ class View:
             case "upload":
                 explorer.upload(event["contents"], Path(event["name"]).stem)
             case "load":
-                explorer.load_work(event["contents"])
+                self._load(event["contents"])
             case "look":
                 self._window = event if event["box"] else None
+            case "download" if event["name"] == "work":
+                return lesson.save(explorer)
             case "download":
                 return explorer.download(event["name"])
             case "code":
                 return "drawn.py", explorer.code.encode()
             case "picture":
-                from segtools.plots.figures import panel_png
-
                 panel = self._panel(event)
                 return explorer.file_name(f"{panel.title or 'picture'} panel.png"), panel_png(panel)
         return None
@@ -242,24 +234,34 @@ class View:
         try:
             if not (recalled := memory.recall()):
                 return
-            left, edited = recalled
-            explorer.work = left
-            source = explorer.subject.source
-            memory.adopt(source)
-            self._note = _WELCOME_BACK
+            left, edited, history = recalled
+            explorer.resume(left, history)
+            self._note = "" if explorer.is_at_example else _WELCOME_BACK
         except (ValueError, OSError):
             self._problem = "Your earlier work here could not be read, so this is the example."
             return
         if edited.as_json() != left.as_json():  # Undo then leads to the work as it was left
             try:
-                explorer.work = replace(edited, source=source)
+                explorer.work = replace(edited, source=explorer.subject.source)
             except ValueError:  # the new arguments do not suit the remembered photo
                 explorer.reset()
             self._note = "The cell's new arguments are in use. Undo returns to your earlier work."
-        self._remember(memory)
+        self._remember()
 
-    def _remember(self, memory: Memory) -> None:
+    def _remember(self) -> None:
         try:
-            memory.keep(self.explorer.work)
+            if self._memory and (
+                aside := self._memory.keep(self.explorer.work, self.explorer.history)
+            ):
+                self._note = (
+                    f"Another window has worked here too. Its work is now in {aside.name}, "
+                    "which Load work opens."
+                )
         except (OSError, ValueError):
             self._note = "Your work cannot be kept in this folder. Press Save work to keep it."
+
+    def _load(self, contents: bytes) -> None:
+        loaded, self._note = lesson.load(io.BytesIO(contents), self.explorer)
+        for view in _views_by_output.values():
+            if view is not self and view.explorer in loaded:
+                view._remember()

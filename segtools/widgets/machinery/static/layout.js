@@ -19,8 +19,8 @@ function arrange(panels, width, height, favor) {
   if (panels.length >= MANY_PANELS) [height, favor] = [1.5 * height, favor - 0.25]; // rather scroll than squint
   // A photo on its own awaits its results. It leaves them room, so as not to jump when they come.
   if (!others.length) return bestGrid(panels, width * (favor + 0.1), height, aspect);
+  if (first.plane) favor = favor > 0.5 ? 0.97 : 0.85; // the side views may be slivers
   const even = bestGrid(panels, width, height, aspect);
-  if (others.some((panel) => panel.plane)) return even;
   const scoreOf = (size, smallest) => {
     const side = sideOf(size);
     return (favor > 0.5 ? side : Math.min(side ** 2 / AMPLE, (side + 3 * AMPLE) / 4)) ** favor * Math.min(smallest, side) ** (1 - favor);

@@ -1,6 +1,7 @@
 // Paints rasters at the size shown, so that the cost and the outlines do not depend on the image.
 
 const OPAQUE = 0xff000000;
+const CASING = 0xc8000000; // nearly black
 
 /**
  * Draw a `part` of one raster over whatever `context` holds. The part has a start and a span for
@@ -30,13 +31,13 @@ function paintRaster(context, scratch, raster, part, arrays, threshold, density)
       const index = data[row + column];
       const onOutline =
         reach > 0 &&
-        index > 0 &&
+        (index > 0 || raster.cased) &&
         (data[above + column] !== index ||
           data[below + column] !== index ||
           data[row + columns[x]] !== index ||
           data[row + columns[x + 2 * reach]] !== index);
       const shade = lighter * ((y / square ^ x / square) & 1);
-      out[y * width + x] = onOutline ? colors[index] | OPAQUE : colors[index] + shade;
+      out[y * width + x] = !onOutline ? colors[index] + shade : index ? colors[index] | OPAQUE : CASING;
     }
   }
   if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });

@@ -3,13 +3,14 @@
 const GRAB_PIXELS = 9;
 const CLICK_PIXELS = 3;
 const TAP_PIXELS = 10;
+const DOUBLE_CLICK_MS = 500;
 const WIDTHS = { line: () => 2, eraser: (brush) => 1.5 * brush + 2, brush: (brush) => brush };
 const MOST_POINTS = 5000; // keeps a message small
 
 class Gestures {
   /** `app` gives the scene, the toolbar's choices, the panels, the zoom and the mailbox. */
   constructor(app, signal) {
-    Object.assign(this, { app, current: null, cursor: null, fingers: new Map(), isAimed: false });
+    Object.assign(this, { app, current: null, cursor: null, takenBack: [], fingers: new Map(), isAimed: false });
     // A page that scrolls a picture under a resting pointer should go on scrolling.
     window.addEventListener("scroll", () => (this.isAimed = false), { capture: true, signal });
   }
@@ -95,7 +96,9 @@ class Gestures {
   /** Below 0.75 pixels a stroke could miss every center, so it runs through the centers. */
   get radius() {
     const { tool, brushSize } = this.app.toolbar;
-    const radius = (WIDTHS[tool.gesture]?.(brushSize) ?? 0) / 2 / this.view.scale;
+    // On a small side view of a volume, the brush covers no more voxels than on the large picture.
+    const scale = Math.max(this.view.scale, this.view.panel.plane ? this.app.views[0].scale : 0);
+    const radius = (WIDTHS[tool.gesture]?.(brushSize) ?? 0) / 2 / scale;
     return radius >= 0.75 ? +radius.toFixed(2) : tool.gesture === "line" ? 0.75 : 0.5;
   }
 
@@ -120,7 +123,8 @@ class Gestures {
       this.drag = { origin: point, start: event, picks };
     } else if (chosen.gesture === "nodes") this.grabNode(event, point);
     else if (this.current?.tool === "polygon") this.corner = point;
-    else {
+    else if (!this.repeatsClosingClick(event, point)) {
+      this.takenBack = [];
       const [tool, { plane }, pointer] = [chosen.gesture, this.view.panel, event.pointerType];
       this.current = { tool, label, plane, pointer, radius: this.radius, points: [point], origin: point };
       this.current.isFresh = true;
@@ -131,11 +135,20 @@ class Gestures {
   }
 
   /** A click on the first corner closes the polygon, and so does a second click on the last. */
-  addCorner(point) {
+  addCorner(point, time) {
     const { points } = this.current;
+    this.takenBack = [];
     const onFirst = this.apart(point, points[0]) < GRAB_PIXELS;
     if (onFirst || this.apart(point, points.at(-1)) < CLICK_PIXELS) this.closePolygon();
     else points.push(point);
+    this.closingClick = this.current ? null : { point, time };
+  }
+
+  /** The second half of a double click must not start another polygon. */
+  repeatsClosingClick(event, point) {
+    const click = this.closingClick;
+    const isPolygon = this.app.toolbar.tool.gesture === "polygon";
+    return isPolygon && event.timeStamp - click?.time < DOUBLE_CLICK_MS && this.apart(point, click.point) < GRAB_PIXELS;
   }
 
   closePolygon() {
@@ -144,9 +157,17 @@ class Gestures {
 
   /** Undo within a polygon takes back one corner. */
   stepBack() {
-    if (this.current.tool === "polygon" && this.current.points.length > 1) this.current.points.pop();
-    else this.cancel();
-    this.draw();
+    const gesture = this.current;
+    if (gesture.tool === "polygon") {
+      this.takenBack.push(gesture);
+      this.current = gesture.points.length > 1 ? { ...gesture, points: gesture.points.slice(0, -1) } : null;
+    } else this.cancel();
+    this.app.showActivity();
+  }
+
+  stepForward() {
+    this.current = this.takenBack.pop() ?? this.current;
+    this.app.showActivity();
   }
 
   /** Drag a node, press an edge to add one, or double-click or right-click a node to delete it. */
@@ -200,7 +221,7 @@ class Gestures {
     if (drag) return drag.picks && pick();
     if (!gesture) return;
     gesture.isFresh = false;
-    if (gesture.tool === "polygon") return corner && this.addCorner(corner);
+    if (gesture.tool === "polygon") return corner && this.addCorner(corner, event.timeStamp);
     this.move(event, point);
     const { tool, moved, points } = gesture;
     if (tool === "nodes") {
@@ -225,6 +246,7 @@ class Gestures {
 
   cancel() {
     this.current = this.drag = this.corner = null;
+    this.takenBack = [];
   }
 
   send() {
@@ -239,7 +261,7 @@ class Gestures {
       while (points.length > MOST_POINTS);
       if (tool === "lasso" && points.length < 3) points = all.slice(0, MOST_POINTS);
     }
-    this.current = null;
+    [this.current, this.takenBack] = [null, []];
     this.post({ type: "draw", gesture: tool, label, radius, plane, points: points.map(rounded) });
   }
 

@@ -72,14 +72,16 @@ class App {
         const { scene, arrays } = await unpackScene(stores, description, this.arrays);
         const before = this.scene;
         Object.assign(this, { scene, arrays });
-        if (scene.subject !== before?.subject) this.gestures.cancel();
-        if (String(scene.shape) !== String(before?.shape)) this.zoom.parts.clear();
+        if (scene.subject !== before?.subject) {
+          this.gestures.cancel();
+          this.zoom.parts.clear();
+          if (this.toolbar.chosenLabel !== 1) this.toolbar.labelButtons.firstChild.click();
+        }
         if (scene.revision !== before?.revision) {
           this.player.load(scene.frames.length);
           this.code.hidden = true;
         }
         this.root.dataset.shape = JSON.stringify(scene.shape);
-        this.toolbar.redo.disabled = !scene.canRedo;
         this.files.update(scene.files);
         this.call.textContent = scene.call;
         this.note.textContent = scene.note;
@@ -217,6 +219,7 @@ class App {
     }
     this.paintedThreshold = threshold;
     this.toolbar.undo.disabled = !scene.canUndo && !this.gestures.current && this.toolbar.tool.gesture !== "polygon";
+    this.toolbar.redo.disabled = !scene.canRedo && !this.gestures.takenBack.length;
     this.gestures.draw();
   }
 
@@ -238,6 +241,11 @@ class App {
     else this.act("undo");
   }
 
+  redo() {
+    if (this.gestures.takenBack.length || this.gestures.current?.tool === "polygon") this.gestures.stepForward();
+    else this.act("redo");
+  }
+
   act(type) {
     this.gestures.cancel();
     this.mailbox.post({ type });
@@ -249,7 +257,7 @@ class App {
     const isPlain = target === this.root && !command && !event.altKey;
     if (key.startsWith("Arrow") && target.matches("input, select, textarea")) event.stopPropagation();
     if (command === "z" && !shiftKey) this.undo();
-    else if (command === "z" || command === "y") this.act("redo");
+    else if (command === "z" || command === "y") this.redo();
     else if (key === "Escape" && this.gestures.current) this.toolChanged();
     else if (key === "Escape") this.root.parentElement.closest("[tabindex]")?.focus({ preventScroll: true }); // the cell
     else if (isPlain && key === "Enter" && !shiftKey) this.gestures.closePolygon();

@@ -11,7 +11,7 @@ from segtools.plots.layers import Heat, Photo, Raster, Regions, Selection
 from segtools.plots.panels import Panel, Picture
 from segtools.resizing import resample_labels, working_shape
 from segtools.results import Result
-from segtools.widgets.sketch import Subject
+from segtools.widgets.machinery.sketch import Subject
 from segtools.widgets.wire import SidePicture
 
 MOST_PIXELS = 400_000  # shown of a picture that has not the image's size

@@ -62,9 +62,9 @@ class PanelView {
     return [across * this.width, down * this.height];
   }
 
-  /** Screen pixels per image pixel. A slice's pixels need not be square. */
+  /** Screen pixels per image pixel. Where a slice's pixels are oblong, along their longer side. */
   get scale() {
-    return Math.sqrt((this.width * this.height) / (this.size[0] * this.size[1])) / this.part[0][1];
+    return Math.max(this.height / this.size[0], this.width / this.size[1]) / this.part[0][1];
   }
 
   inVolume(pixel) {
@@ -115,7 +115,10 @@ class PanelView {
         .map((text, i) => ({ text, x: this.screenX(data[2 * i]), y: this.screenY(data[2 * i + 1]) }))
         .filter(({ x, y }) => x >= 0 && x <= this.width && y >= 0 && y <= this.height);
       if (inView.length > mark.most) return [];
-      return inView.map(({ text, x, y }) => make("text", { x, y, style: `fill: ${color}` }, text));
+      // On a picture, a halo sets the text off from any background.
+      const [fill, halo] = /^(black|ink)$/.test(mark.color) ? ["black", "white"] : [color, "black"];
+      const style = this.panel.chart ? `fill: ${color}` : `fill: ${fill}; stroke: ${halo}`;
+      return inView.map(({ text, x, y }) => make("text", { x, y, style }, text));
     }
     let [d, penIsDown] = ["", false];
     for (let i = 0; i < Math.min(data.length, 2 * (mark.upto ?? Infinity)); i += 2) {
