@@ -218,6 +218,8 @@ each_explorer = pytest.mark.parametrize("name", EXPLORERS)
 
 
 def explore(name, image):
+    if name == "explore":
+        return widgets.explore(segtools.random_walker, frozen(image), TWO_STROKES)
     kind = getattr(widgets, name)
     shapes = TWO_STROKES if len(kind.label_names) > 1 else OUTLINE
     return kind(frozen(image), shapes, **OPTIONS.get(name, {}))

@@ -66,7 +66,7 @@ COLOR_MODELS = ["gaussian_likelihood", "back_project"]
 METHODS = [*WITH_SEEDS, *AUTOMATIC, *COLOR_MODELS, "threshold_seeds"]
 # These show a simulation, a volume or a student's own function, or segment nothing.
 OTHERS = ("Noise", "TinyWalk", "Volume", "LevelSet", "Drawing", "Similarity")
-EXPLORERS = [name for name in widgets.__all__ if not name.startswith(OTHERS)]
+EXPLORERS = [name for name in widgets.__all__ if not name.startswith((*OTHERS, "explore"))]
 OPTIONS = {"FeatureCutOutExplorer": {"describe": segtools.texture_features}}
 
 

@@ -32,7 +32,11 @@ photo = sample("coffee")[::10, ::10]
 marks = [Rectangle(0, 0, 3, 20, 1), Rectangle(12, 25, 18, 33, 2)]
 box = Polygon([(5, 18), (5, 40), (30, 40), (30, 18)])
 volume = np.stack([photo[..., 0]] * 6)
-def explore(kind):
+def brighter(image, roi, margin=10, by=np.mean, inverted=False):
+    return (image.mean(axis=2) > by(image[roi]) + margin) != inverted
+def example_of(kind):
+    if kind is explore:
+        return explore(brighter, photo, box, margin=(0, 20), by=[np.mean, np.max], inverted=False)
     names = inspect.signature(kind).parameters
     shapes = marks if len(kind.label_names) > 1 else box
     if kind.dimensions == 3:
@@ -105,7 +109,7 @@ def ask(host, expression, first=""):
 
 @pytest.mark.parametrize("name", widgets.__all__)
 def test_every_control_at_every_position(host, name):
-    explorer = show(host, f"explore({name})")
+    explorer = show(host, f"example_of({name})")
     # The kernel notes each value that it is given, and so one question checks every sweep.
     listen = "seen = []; e.listeners.append(lambda: seen.append(e.settings))"
     describe = "{n: [c.looks(), getattr(c, 'steps', 0), c.value] for n, c in e.controls.items()}"
