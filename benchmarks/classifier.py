@@ -4,7 +4,7 @@ python -m benchmarks.classifier [FOLDER ...]
 
 A folder holds like images, each with NAME-truth.png. With NAME-strokes.png, the truth's values
 are the labels. Without, the truth is read as objects on a background of 0, and strokes are
-simulated. With no folder, the course's own axons are used, and a 12-megapixel image is measured.
+simulated. With no folder, a stroke's delay and the memory for 12 megapixels are measured.
 """
 
 import sys
@@ -20,7 +20,6 @@ from sklearn.ensemble import RandomForestClassifier
 
 from benchmarks.measure import peak_megabytes, seconds, table
 from segtools import Stroke, brightness, fit_classifier, iou, load_image, load_labels, sample
-from segtools.exercises import lesson_file
 from segtools.widgets import explore
 
 MOST_IMAGES = 8
@@ -78,6 +77,7 @@ def compare(folders: list[Path]) -> Iterator[list[object]]:
         painted = [0, len(images) // 2]
         others = [index for index in range(len(images)) if index not in painted]
         scores, times = [], []
+        ours(images[:1], strokes[:1])  # loads the compiled kernel
         for method in (ours, recipe):
             start = time.process_time()
             label = method([images[i] for i in painted], [strokes[i] for i in painted])
@@ -108,8 +108,9 @@ def after_a_stroke() -> float:
 if __name__ == "__main__":
     folders = [Path(each) for each in sys.argv[1:]]
     header = ["Folder", "Mean IoU", "Recipe's", "CPU seconds", "Recipe's", "Times faster"]
-    table("Two images painted", header, compare(folders or [lesson_file("axons")]))
-    if not folders:
+    if folders:
+        table("Two images painted", header, compare(folders))
+    else:
         rows = [
             ("Retrain and redraw 512² in color, seconds", after_a_stroke()),
             ("Train on and label 12 megapixels in color, MB", peak_megabytes(large)),

@@ -1,6 +1,7 @@
 """A pixel classifier: it learns from strokes on some images, and labels others like them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,8 @@ from sklearn.linear_model import LogisticRegression
 from segtools.fast.progress import interruptible
 from segtools.fast.threads import in_parallel, row_bands
 from segtools.feature_maps import Exposure, describe, in_band, under
-from segtools.inputs import as_channels, check_size, valid_pixels
+from segtools.inputs import as_channels, as_gray, check_size, valid_pixels
+from segtools.resizing import resample
 from segtools.walker.segment import MAX_PROBABILITIES, WalkerResult, checked_problem, most_probable
 
 HIDDEN_UNITS, PENALTY = 48, 0.005
@@ -38,20 +40,27 @@ class PixelClassifier:
         """Give each pixel its most probable label. The channels must be those of the training."""
         image, label_values = as_channels(image), self.regression.classes_
         check_size(image.shape, MAX_PROBABILITIES // len(label_values))
-        maps, _ = describe(image, self.exposures, self.features)
-        probabilities = np.zeros((len(label_values), *image.shape[:2]), np.float32)
-        coefficients = self.regression.coef_.astype(np.float32)
-
-        def classify(band: slice) -> None:
-            x = _expanded(in_band(maps, band, image.shape), self.weights, self.bias)
-            scores = probabilities[:, band].reshape(len(label_values), -1)
-            # Of two labels, only the second has coefficients, and the first scores 0.
-            scores[-len(coefficients) :] = coefficients @ x + self.regression.intercept_[:, None]
-            scores[:] = softmax(scores, axis=0) * valid_pixels(image[band]).ravel()
-
-        in_parallel(classify, row_bands(image.shape, 1 << 14))
+        probabilities = softmax(self._scores(image), axis=0) * valid_pixels(image)
         labels = most_probable(probabilities, label_values)
         return ClassifierResult(image, labels, probabilities, label_values)
+
+    def _scores(self, image: np.ndarray) -> np.ndarray:
+        """Only the channels themselves are finer than half size, so the rest is summed there."""
+        maps, exposure = describe(image, self.exposures, self.features)
+        fine, coarse = maps[: len(exposure.center)], maps[len(exposure.center) :]
+        of_fine, of_coarse = np.hsplit(self.regression.coef_.astype(np.float32), [len(fine)])
+        full, half = image.shape[:2], coarse[0].size[::-1]
+
+        def coarse_sums(band: slice) -> np.ndarray:
+            return of_coarse @ _expanded(in_band(coarse, band, half), self.weights, self.bias)
+
+        sums = np.hstack(in_parallel(coarse_sums, row_bands(half, 1 << 13)))
+        scores = np.zeros((len(self.regression.classes_), *full), np.float32)
+        for k in range(-len(sums), 0):  # of two labels, the first has no coefficients and scores 0
+            scores[k] = resample(sums[k].reshape(half), full) + self.regression.intercept_[k]
+            for coefficient, channel in zip(of_fine[k], fine, strict=True):
+                scores[k] += coefficient * np.asarray(channel)
+        return scores
 
 
 @interruptible
@@ -70,10 +79,12 @@ def fit_classifier(
     """
     if not (features is None or callable(features)):
         raise TypeError("Pass features as a function of an image, as in features=learned_features.")
-    if not (isinstance(seeds, list | tuple) and seeds and np.ndim(seeds[0]) == 2):
+    if not (np.iterable(seeds) and np.ndim(next(iter(seeds), 0)) == 2):
         images, seeds = [images], [seeds]
     if len(images) != len(seeds):
-        raise ValueError(f"Give a list of {len(seeds)} images: one for each array of seeds.")
+        raise ValueError("Give a list of images, and a list of seeds with one for each image.")
+    with suppress(ValueError):  # gray that was saved as RGB is one channel
+        images = [as_gray(image) for image in images]
 
     # 1. The examples: the features of the painted pixels, and their labels.
     rng, examples, answers = np.random.default_rng(0), [], []
@@ -87,10 +98,11 @@ def fit_classifier(
             examples.append(under(maps, chosen, image.shape))
             answers.append(label_values[classes.flat[chosen] - 1])
             exposures.append(exposure)
-            del maps
-    if len({label for each in answers for label in np.unique(each)}) < 2:
+            del maps  # before the next image's are made
+    if not answers or np.ptp(np.concatenate(answers)) == 0:
         raise ValueError("The seeds need two labels or more. Paint both background and object.")
-    x, y = np.hstack(examples), np.concatenate(answers)
+    y = np.concatenate(answers)
+    colors, x = np.vsplit(np.hstack(examples), [len(exposure.center)])
 
     # 2. Random hidden units, each folded at one example, let the boundary between labels bend.
     weights = rng.standard_normal((HIDDEN_UNITS, len(x)), np.float32) / len(x) ** 0.5
@@ -99,7 +111,7 @@ def fit_classifier(
     # 3. Logistic regression. Each label counts equally, however much of it was painted.
     regression = LogisticRegression(
         C=1 / (PENALTY * len(y)), class_weight="balanced", tol=1e-3, max_iter=1000
-    ).fit(_expanded(x, weights, bias).T, y)
+    ).fit(np.vstack([colors, _expanded(x, weights, bias)]).T, y)
     return PixelClassifier(regression, weights, bias, exposures, features)
 
 

@@ -8,12 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 from scipy import ndimage, spatial
-from skimage.morphology import reconstruction
 
-from segtools.inputs import as_channels, as_gray, fill_no_data, measured_pixels, value_range
+from segtools.fast.reconstruction import reconstruct_from_border
+from segtools.inputs import (
+    as_channels,
+    as_gray,
+    fill_no_data,
+    measured_pixels,
+    robust_range,
+    value_range,
+)
 from segtools.resizing import resample, resample_labels, working_shape
 
-BLURS = (0.5, 0.8, 0.8, 0.8, 0.8, 0.8)  # in pixels of each grid, which is half as fine as the last
+LEVELS = 5
 BANDWIDTH, OUTLIERS, MARGIN = 0.1, 0.01, 0.5  # in spreads; a density; nats per value
 
 
@@ -32,7 +39,7 @@ def describe(
 ) -> tuple[list[Image.Image], Exposure]:
     """The feature maps of a checked image, and its exposure, given the training images'."""
     channels = np.atleast_3d(image)
-    if not known or len(known[0].center) == 1:
+    if known and len(known[0].center) == 1:
         with suppress(ValueError):  # gray that was saved as RGB is one channel
             channels = as_gray(image)[..., None]
     if known and channels.shape[2] != len(known[0].center):
@@ -60,19 +67,19 @@ def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
     small = resample_labels(channels, working_shape(channels.shape, 1 << 14))
     values = np.asarray(small[measured_pixels(small)], float)
     values = values.clip(*np.percentile(values, [0.1, 99.9], axis=0))  # hot pixels have no say
-    white, few = value_range(channels)[1], values[np.linspace(0, len(values) - 1, 400).astype(int)]
-    choices = [
-        (np.median(values, axis=0), np.where(np.ptp(values, axis=0), values.std(axis=0), white))
-    ]
-    for each in known:
-        choices += [(each.center * unit, each.spread * unit) for unit in {1, white / each.white}]
+    few, white = values[np.linspace(0, len(values) - 1, 400, dtype=int)], np.ptp(value_range(small))
+    own_spread = np.where(np.ptp(values, axis=0), values.std(axis=0), white)
+    choices = [(np.median(values, axis=0), own_spread)]
+    for each in known:  # as it was stored, and as if stored like this image
+        choices += [(each.center * unit, each.spread * unit) for unit in (1, white / each.white)]
 
     def log_likelihood(center: np.ndarray, spread: np.ndarray) -> float:
-        """Per value, under a kernel density estimate of the known images' standardized pixels."""
+        """Per value, under a kernel density estimate from the known images' pixels."""
         seen = np.vstack([each.pixels for each in known])[:: len(known)]
         squares = spatial.distance.cdist((few - center) / spread, seen, "sqeuclidean")
-        density = np.exp(-squares / (2 * BANDWIDTH**2)).mean(axis=1) / BANDWIDTH ** len(center)
-        return np.log(density + OUTLIERS).mean() / len(center) - np.log(spread).mean()
+        kernels = np.exp(-squares / (2 * BANDWIDTH**2)).mean(axis=1) + 1e-300
+        familiar = np.log(kernels) / len(center) - np.log(BANDWIDTH * spread).mean()
+        return np.maximum(familiar, np.log(OUTLIERS / own_spread).mean()).mean()
 
     fits = [log_likelihood(*each) for each in choices] if known else [0]
     fits[0] += MARGIN
@@ -81,20 +88,25 @@ def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
 
 
 def _filter_bank(channels: np.ndarray, exposure: Exposure) -> list[Image.Image]:
-    """At each level of a Gaussian pyramid: every channel, and the shape of the channels' mean."""
-    center, spread = exposure.center.astype(np.float32), exposure.spread.astype(np.float32)
+    """The channels, then their pyramid, with the shape and the texture of their mean."""
+    center, spread = np.array([exposure.center, exposure.spread], np.float32)
     level = [
-        (channels[..., k].astype(np.float32) - center[k]) / spread[k] for k in range(len(center))
+        each.astype(np.float32).clip(*robust_range(each)) for each in np.moveaxis(channels, 2, 0)
     ]
-    maps = []
-    for depth, blur in enumerate(BLURS):
-        level = [ndimage.gaussian_filter(each, blur) for each in level]
-        mean = sum(level) / len(level)
-        maps += map(Image.fromarray, level + _derivatives(mean))
-        if depth == 1:
-            maps += [Image.fromarray(_height_above_pass(each)) for each in (mean, -mean)]
-        level = [resample(each, tuple((side + 1) // 2 for side in mean.shape)) for each in level]
+    level = [(each - center[k]) / spread[k] for k, each in enumerate(level)]
+    maps, mean = [Image.fromarray(each) for each in level], sum(level) / len(level)
+    half = _halved(mean).copy()
+    level.append(np.abs(mean - resample(half, mean.shape)))  # the finest texture
+    # How far a pixel lies above or below its way to the border marks enclosed regions of any size.
+    maps += [Image.fromarray(each - reconstruct_from_border(each)) for each in (half, -half)]
+    for _ in range(LEVELS):
+        level = [_halved(each) for each in level]
+        maps += map(Image.fromarray, level + _derivatives(sum(level[:-1]) / len(center)))
     return maps
+
+
+def _halved(plane: np.ndarray) -> np.ndarray:
+    return resample(plane, tuple((side + 1) // 2 for side in plane.shape))
 
 
 def _derivatives(gray: np.ndarray) -> list[np.ndarray]:
@@ -104,13 +116,6 @@ def _derivatives(gray: np.ndarray) -> list[np.ndarray]:
     edge = np.sqrt(down**2 + across**2)
     ridge = np.sqrt((down_down - across_across) ** 2 + 4 * mixed**2)
     return [each[2:-2, 2:-2] for each in (edge, down_down + across_across, ridge)]
-
-
-def _height_above_pass(gray: np.ndarray) -> np.ndarray:
-    """How far one must descend to reach the border. It marks enclosed regions of any size."""
-    rim = gray.copy()
-    rim[1:-1, 1:-1] = gray.min()
-    return gray - reconstruction(rim, gray)
 
 
 def in_band(maps: list[Image.Image], band: slice, shape: tuple[int, ...]) -> np.ndarray:
