@@ -1,6 +1,5 @@
 """The random walker on a volume: three linked slices to paint on, and the result as a solid."""
 
-import base64
 import math
 from collections.abc import Sequence
 from os import PathLike
@@ -9,19 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools import Volume, WalkerResult, load_volume, random_walker
-from segtools.files import mask_bytes
-from segtools.files.geometry import METERS
+from segtools.files.geometry import METERS, Geometry, conversion
 from segtools.inputs import as_spacing
 from segtools.metrics import dice
 from segtools.plots.layers import RED, Layer, Line, Regions
 from segtools.plots.panels import Panel, Picture
 from segtools.plots.volumes import solid_view
+from segtools.shapes import OnSlice, Shape
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import checkbox, choice, number_box, slider, stepped_slider
 from segtools.widgets.explorer import Explorer, Files, ImageSource, Shapes
 from segtools.widgets.walker import BETAS
-from segtools.widgets.wire import Frame
-from segtools.widgets.work import Json
+from segtools.widgets.wire import Frame, Json
 
 AXES = ("plane", "row", "column")
 SPACINGS = tuple(f"{axis}_spacing" for axis in AXES)
@@ -31,8 +29,8 @@ UNKNOWN = "unknown"
 class VolumeExplorer(Explorer):
     """Paint up to four labels on any of three slices, and see them spread through the volume.
 
-    With the Pick tool, a click in one slice moves the other two to that voxel. Label 1 is the
-    background, and the others are measured and shown in 3-D.
+    The slice that is painted on is the large one. With the Pick tool, a click in one slice moves
+    the other two to that voxel. Label 1 is the background, and the others are shown in 3-D.
 
     Parameters
     ----------
@@ -52,7 +50,7 @@ class VolumeExplorer(Explorer):
     dimensions = 3
     tools = ("brush", "eraser", "lasso", "pick")
     label_names = ("label 1", "label 2", "label 3", "label 4")
-    display_controls = (*AXES, "turn", "unit", "result")
+    display_controls = (*AXES, "large", "turn", "unit", "result")
 
     def __init__(
         self,
@@ -68,6 +66,7 @@ class VolumeExplorer(Explorer):
         self._solid: tuple[WalkerResult, float, Picture] | None = None
         controls = {
             **{axis: slider(axis, 0, 0, 1) for axis in AXES},
+            "large": choice("large picture", AXES),
             "turn": slider("turn", 300, 0, 345, 15),
             "beta": stepped_slider("β", beta, BETAS),
             "result": checkbox("show result", True),
@@ -88,29 +87,38 @@ class VolumeExplorer(Explorer):
         """The distance between voxels along (plane, row, column)."""
         return tuple(self.settings[name] for name in SPACINGS)
 
+    @property
+    def geometry(self) -> Geometry:
+        """The file's place, with the spacing and the unit that the controls hold."""
+        stated, unit = self._stated_size(), self.settings["unit"]
+        is_as_read = all(self.settings[name] == value for name, value in stated.items())
+        return super().geometry if is_as_read else super().geometry.with_size(self.spacing, unit)
+
     def read(self, source: ImageSource | Volume) -> tuple[ArrayLike, Json]:
         volume = load_volume(source) if isinstance(source, str | PathLike | bytes) else source
-        if not isinstance(volume, Volume):
-            return volume, {}
-        details: Json = {"spacing": list(volume.spacing), "unit": UNKNOWN}
-        if volume.unit in METERS:
-            unit = "µm" if METERS[volume.unit] < METERS["mm"] else "mm"
-            factor = METERS[volume.unit] / METERS[unit]
-            details = {"spacing": [length * factor for length in volume.spacing], "unit": unit}
-        if volume.header is not None:
-            # An empty label file keeps the scan's place, and none of the rest of its header.
-            blank = mask_bytes(np.zeros(volume.values.shape[:3], np.uint8), ".nii.gz", like=volume)
-            details["blank"] = base64.b64encode(blank).decode()
-        return volume.values, details
+        return volume.values if isinstance(volume, Volume) else volume, {}
 
     def fit_controls(self) -> None:
-        details = self.subject.details
         for axis, side in zip(AXES, self.subject.size, strict=True):
             self.controls[axis].set_range(0, side - 1, 1)
             self.controls[axis].value = side // 2
-        values = *as_spacing(details.get("spacing"), 3), details.get("unit", UNKNOWN)
-        for name, value in zip((*SPACINGS, "unit"), values, strict=True):
+        for name, value in (self._stated_size() | {"large": "plane"}).items():
             self.controls[name].value = self.controls[name].checked(value)
+
+    def _stated_size(self) -> Json:
+        """The file's spacing, in the nearer of our two units."""
+        read = super().geometry
+        spacing, voxel_unit = read.voxel_size
+        unit = "µm" if conversion(read.unit, "mm") < 1 else "mm"
+        lengths = (length * conversion(read.unit, unit) for length in spacing)
+        settings: Json = dict(zip(SPACINGS, lengths, strict=True))
+        return settings | {"unit": unit if voxel_unit in METERS else UNKNOWN}
+
+    def draw(self, shape: Shape) -> None:
+        with self.changing():
+            super().draw(shape)
+            if isinstance(shape, OnSlice):
+                self.set(large=AXES[shape.axis])
 
     def pixel_picked(self) -> None:
         self.set(**dict(zip(AXES, self.picked or (), strict=True)))
@@ -130,7 +138,7 @@ class VolumeExplorer(Explorer):
         return [*self._slices(None), solid_view("In 3-D", np.zeros((1, 1, 1)), self.spacing)]
 
     def _slices(self, labels: np.ndarray | None) -> list[Picture]:
-        """The three slices in their true proportions, each with lines where the others cross it."""
+        """The three slices, the large one first, each with lines where the others cross it."""
         panels, at, size = [], [self.settings[axis] for axis in AXES], self.subject.size
         for axis, name in enumerate(AXES):
             down, across = (other for other in range(3) if other != axis)
@@ -148,6 +156,8 @@ class VolumeExplorer(Explorer):
             title = f"{name.capitalize()} {at[axis]}"
             panels.append(self.slice_panel(title, axis, at[axis], *layers, aspect=aspect))
             panels[-1].xlabel, panels[-1].ylabel = AXES[across], AXES[down]
+        large = AXES.index(self.settings["large"])
+        panels[0], panels[large] = panels[large], panels[0]
         return panels
 
     def _summary(self, result: WalkerResult) -> str:
@@ -162,23 +172,17 @@ class VolumeExplorer(Explorer):
         for label in result.label_values[result.label_values > 1]:
             amount = each * np.count_nonzero(result.labels == label)
             parts.append(f"Label {label}: {amount:{',.0f' if amount >= 100 else '.3g'}} {unit}.")
+        if unit == "voxels" and self.geometry.unit:
+            parts.append("The file gives no plane spacing: type it, and choose the unit.")
         if (truth := self.subject.truth) is not None:
             parts.append(f"Dice {dice(result.labels == result.label_values[-1], truth > 0):.3f}")
         return " ".join(parts)
 
     def files(self) -> Files:
         return {
-            "NIfTI labels.nii": lambda: self._label_file(".nii"),
-            "TIFF labels.tif": lambda: self._label_file(".tif"),
+            "NIfTI labels.nii": lambda: self.label_file(self.labels, ".nii"),
+            "TIFF labels.tif": lambda: self.label_file(self.labels, ".tif"),
         }
-
-    def _label_file(self, suffix: str) -> bytes:
-        details, unit = self.subject.details, self.settings["unit"]
-        is_as_read = [list(self.spacing), unit] == [details.get("spacing"), details.get("unit")]
-        if "blank" in details and is_as_read:
-            return mask_bytes(self.labels, suffix, like=base64.b64decode(details["blank"]))
-        like = Volume(self.image, self.spacing, None if unit == UNKNOWN else unit)  # type: ignore[arg-type]
-        return mask_bytes(self.labels, suffix, like=like)
 
     def call(self) -> str:
         spacing = ", ".join(f"{length:g}" for length in self.spacing)

@@ -3,6 +3,7 @@
 import nibabel
 import numpy as np
 import pytest
+import tifffile
 
 import segtools as st
 from segtools.plots import solid_view
@@ -72,7 +73,31 @@ def test_saved_labels_line_up_with_an_upload_even_after_a_restart(tmp_path):
     assert b"patient" not in contents
     assert st.load_volume(second.download("TIFF labels")[1]).spacing == pytest.approx((5, 2, 1.5))
     second.set(plane_spacing=3, unit="mm")
-    assert st.load_volume(second.download("NIfTI labels")[1]).spacing == (3, 2, 1.5)
+    saved = nibabel.Nifti1Image.from_bytes(second.download("NIfTI labels")[1])
+    np.testing.assert_allclose(saved.affine, affine * [1, 1, 3 / 5, 1])
+    assert saved.header.get_xyzt_units()[0] == "mm"
+
+
+def test_a_stack_with_no_depth_is_measured_once_it_is_typed(tmp_path):
+    about = {"axes": "ZYX", "unit": "nm"}
+    tifffile.imwrite(tmp_path / "a.tif", BOX, imagej=True, resolution=(0.002,) * 2, metadata=about)
+    explorer = VolumeExplorer(tmp_path / "a.tif", STROKES)
+    assert explorer.message.startswith("Label 2: 200 voxels. The file gives no plane spacing")
+    explorer.set(plane_spacing=2, unit="µm")
+    assert explorer.message == "Label 2: 100 µm³."
+    saved = st.load_volume(explorer.download("TIFF labels")[1])
+    assert (saved.spacing, saved.unit) == (pytest.approx((2, 0.5, 0.5)), "µm")
+
+
+def test_the_slice_that_is_painted_on_comes_first():
+    explorer = VolumeExplorer(BOX, STROKES)
+    for axis in (2, 1, 0):
+        explorer.draw(st.OnSlice(axis, 0, st.Rectangle(0, 0, 1, 1, 1)))
+        assert explorer.frames[-1].panels[0].plane[0] == axis
+    result = explorer.result
+    explorer.set(large="row")
+    assert [panel.title for panel in explorer.frames[-1].panels[:2]] == ["Row 6", "Plane 4"]
+    assert explorer.result is result
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 1), (1, 9, 8), (4, 5, 6, 2), (4, 5, 6, 3)])
