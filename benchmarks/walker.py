@@ -122,7 +122,10 @@ def other_calls() -> Iterator[Row]:
 
 
 def volume(name: str, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """A cube with seeds on one plane: the brain with three labels, or a simulated noisy ball."""
+    """A cube with seeds on one plane: the brain with three labels, or a simulated noisy ball.
+
+    Or simulated smooth blobs, with seeds scattered through them.
+    """
     seeds, middle = np.zeros((side,) * 3, np.int32), side // 2
     if name == "brain":
         samples = [st.sample("brain"), st.sample("brain_ventricles")]
@@ -131,6 +134,10 @@ def volume(name: str, side: int) -> tuple[np.ndarray, np.ndarray]:
         lines = np.s_[int(0.41 * side), :: side // 8]
         seeds[lines] = 1 + (image[lines] > 0) + ventricles[lines]
         return image, seeds
+    if name == "blobs":
+        rng = np.random.default_rng(0)
+        field = ndimage.gaussian_filter(rng.standard_normal(seeds.shape, np.float32), side / 25)
+        return field / field.std(), (rng.random(seeds.shape) < 3e-4) * (1 + (field > 0))
     z, y, x = np.ogrid[:side, :side, :side]
     ball = (z - middle) ** 2 + (y - middle) ** 2 + (x - middle) ** 2 < (0.3 * side) ** 2
     seeds[middle, side // 20], seeds[middle, middle, side // 3 : -side // 3] = 1, 2
@@ -138,13 +145,13 @@ def volume(name: str, side: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def prepared_volume(name: str, side: int) -> Callable[[], object]:
-    st.random_walker(*volume(name, 20))
+    st.random_walker(*volume("ball", 20))
     return functools.partial(st.random_walker, *volume(name, side))
 
 
 def volumes(full: bool) -> Iterator[Row]:
     for side in (50, 100, 256)[: 3 if full else 2]:
-        for name in ("brain", "ball"):
+        for name in ("brain", "ball", "blobs"):
             ours = seconds(prepared_volume(name, side))
             theirs = functools.partial(peer, *volume(name, side)) if side <= 100 else None
             ratios = [

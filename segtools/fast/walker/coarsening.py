@@ -10,7 +10,7 @@ from segtools.fast.compiling import kernel
 # Two groups may merge if the edge between them carries this much of their weight: its share of
 # the one's, plus its share of the other's. Then their probabilities are bound to be alike. On a
 # uniform grid that sum is 1/3, and the solver needs twice the steps at 0.1 as at 0.25.
-LEAST_SHARE = 0.28
+LEAST_SHARE = 0.32
 ROUNDS = 2  # of pairing, so that a group has about four nodes
 ALONE, GROUNDED = -1, -2
 
