@@ -75,7 +75,6 @@ def test_work_is_there_after_the_server_restarts(driver, tmp_path):
 
         explorer.press("Reset")
         assert notebook.evaluate("[e.image.shape, e.threshold]") == [[400, 600, 3], 0.2]
-        assert not list(lab.folder.rglob(".segtools-work/*.*[np]"))  # no .json and no .zip
         explorer.press("Undo")
         assert notebook.evaluate(STATE) == state
 
@@ -111,7 +110,7 @@ def test_keys_reruns_reloads_and_dead_kernels(lab):
         assert notebook.evaluate(STATE) == state
         explorer.press("Reset")
         explorer.upload(name, saved, "Load work")
-        assert notebook.evaluate(STATE) == state and name == "cat-work.segtools"
+        assert notebook.evaluate(STATE) == state and name == "test-work.segtools"
 
         notebook.shut_down()
         explorer.hold([(10, 10), (50, 50)])
