@@ -17,6 +17,7 @@ for name, *arguments in [
     ["color_browser"],
     ["walker", *full, *(f"--scribbles={each}" for each in folder)],
     ["walker_browser"],
+    ["explore_browser"],
     ["snakes", *full],
     ["polygons"],
     ["real_snakes", *([options.nuclei] if options.nuclei else [])],

@@ -71,7 +71,7 @@ def build(folder: Path) -> int:
     """Return Sphinx's exit status. A warning, such as a dead link, is a failure."""
     with tempfile.TemporaryDirectory() as temporary:
         source = Path(temporary, "source")
-        left_out = shutil.ignore_patterns("solutions", ".*")
+        left_out = shutil.ignore_patterns("solutions", "source", ".*")
         for name in ("docs", "notebooks", "data"):
             shutil.copytree(ROOT / name, source / name, ignore=left_out)
         shutil.copy(ROOT / "CHANGELOG.md", source)

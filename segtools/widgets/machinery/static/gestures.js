@@ -285,11 +285,13 @@ class Gestures {
         if (tool === "rectangle") points = [first, [first[0], last[1]], last, [last[0], first[1]]];
         const color = toolbar.colorOf(label ?? 1);
         const d = `M${points.map((point) => view.spotOf(point)).join("L")}`;
-        if (!(tool in WIDTHS)) {
-          return make("path", { d: `${d}Z`, stroke: color, fill: color, class: "segtools-outline" });
-        }
-        const width = 2 * radius * view.scale;
-        return make("path", { d: `${d}h0`, stroke: color, "stroke-width": width, class: "segtools-stroke" });
+        const [path, width, kind] = tool in WIDTHS ? [`${d}h0`, 2 * radius * view.scale, "stroke"] : [`${d}Z`, 2, "outline"];
+        return make(
+          "g",
+          {},
+          make("path", { d: path, "stroke-width": width + 2, class: "segtools-casing" }),
+          make("path", { d: path, stroke: color, fill: color, "stroke-width": width, class: `segtools-${kind}` }),
+        );
       };
       const parts = [];
       if (view === this.view) {

@@ -1,6 +1,7 @@
 // Where the panels go, and how large they are. The first panel is the one to draw on.
 
 const GAP = 10;
+const NARROWEST = 70; // a panel's title needs this much
 const TITLE_HEIGHT = 25;
 const LEGEND_HEIGHT = 18;
 const CHART_HEIGHTS = [165, 330]; // the least that is easy to read, and the most that is of use
@@ -61,10 +62,11 @@ function fitGrid(panels, columns, width, height, photoAspect) {
     const wished = clamp(tall * Math.min(photoAspect, 1.25), Math.min(CHART_HEIGHTS[0], 1.4 * tall), CHART_HEIGHTS[1]);
     const sizes = panels.map((panel) => {
       const legend = panel.chart || panel.rasters.some((raster) => raster.scale) ? LEGEND_HEIGHT : 0;
-      return sizeOf(panel, Math.floor(Math.max(1, Math.min(panel.chart ? wished : tall, rowHeight - legend))));
+      const fitting = panel.plane && columns === 1 ? width / aspectOf(panel) : Infinity; // a sliver shrinks alone
+      return sizeOf(panel, Math.floor(Math.max(1, Math.min(panel.chart ? wished : tall, rowHeight - legend, fitting))));
     });
     const widths = Array(columns).fill(0);
-    sizes.forEach(([across], index) => (widths[index % columns] = Math.max(widths[index % columns], across)));
+    sizes.forEach(([across], index) => (widths[index % columns] = Math.max(widths[index % columns], across, NARROWEST)));
     if (sum(widths) + GAP * (columns - 1) > width && tall > 8) continue;
     // A chart's axes take room of their own, so a small one is worse than a small picture.
     const worth = (size, index) => (panels[index].chart ? 1.3 * Math.max(0, size[1] - 50) : sideOf(size));

@@ -31,7 +31,7 @@ class PanelView {
     const margin = marginOf(panel);
     this.width = Math.max(1, Math.round(width - margin.left - margin.right));
     this.height = Math.max(1, Math.round(height - margin.bottom));
-    this.element.style.width = `${Math.max(Math.round(width), 60)}px`;
+    this.element.style.width = `${Math.max(Math.round(width), NARROWEST)}px`;
     this.element.dataset.kind = panel.chart ? "chart" : "picture";
     Object.assign(this.area.style, {
       width: `${this.width}px`,
@@ -116,7 +116,7 @@ class PanelView {
         .filter(({ x, y }) => x >= 0 && x <= this.width && y >= 0 && y <= this.height);
       if (inView.length > mark.most) return [];
       // On a picture, a halo sets the text off from any background.
-      const [fill, halo] = /^(black|ink)$/.test(mark.color) ? ["black", "white"] : [color, "black"];
+      const [fill, halo] = /^(black|ink|#([0-5].){3})$/.test(mark.color) ? ["black", "white"] : [color, "black"];
       const style = this.panel.chart ? `fill: ${color}` : `fill: ${fill}; stroke: ${halo}`;
       return inView.map(({ text, x, y }) => make("text", { x, y, style }, text));
     }

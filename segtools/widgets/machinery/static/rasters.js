@@ -21,28 +21,46 @@ function paintRaster(context, scratch, raster, part, arrays, threshold, density)
   const image = new ImageData(width, height);
   const out = new Uint32Array(image.data.buffer);
   const reach = raster.outlined ? Math.round(1.5 * density) : 0;
-  const square = (raster.checks?.square ?? 1) * density;
-  const lighter = (raster.checks?.contrast ?? 0) * 0x010101;
   const [rows, columns] = [height, width].map((side, axis) => sources(side, shape[axis], part[axis], reach));
-  for (let y = 0; y < height; y++) {
-    const [above, row, below] = [0, 1, 2].map((step) => rows[y + step * reach] * shape[1]);
-    for (let x = 0; x < width; x++) {
-      const column = columns[x + reach];
-      const index = data[row + column];
-      const onOutline =
-        reach > 0 &&
-        (index > 0 || raster.cased) &&
-        (data[above + column] !== index ||
-          data[below + column] !== index ||
-          data[row + columns[x]] !== index ||
-          data[row + columns[x + 2 * reach]] !== index);
-      const shade = lighter * ((y / square ^ x / square) & 1);
-      out[y * width + x] = !onOutline ? colors[index] + shade : index ? colors[index] | OPAQUE : CASING;
-    }
-  }
+  const shown = sampled(data, shape[1], rows, columns);
+  if (raster.outlined) colorWithOutlines(out, width, shown, colors, reach, raster.cased);
+  else for (let pixel = 0; pixel < out.length; pixel++) out[pixel] = colors[shown[pixel]];
+  if (raster.checks) lightenSquares(out, width, raster.checks.square * density, raster.checks.contrast * 0x010101);
   if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
   scratch.getContext("2d").putImageData(image, 0, 0);
   context.drawImage(scratch, 0, 0);
+}
+
+function sampled(data, stride, rows, columns) {
+  const shown = new Uint8Array(rows.length * columns.length);
+  for (let y = 0, to = 0; y < rows.length; y++) {
+    const row = rows[y] * stride;
+    for (let x = 0; x < columns.length; x++) shown[to++] = data[row + columns[x]];
+  }
+  return shown;
+}
+
+/** `shown` has a margin of `reach`, which is how far an outline extends from a region's edge. */
+function colorWithOutlines(out, width, shown, colors, reach, isCased) {
+  const stride = width + 2 * reach;
+  const down = reach * stride;
+  for (let to = 0, from = down + reach; to < out.length; from += 2 * reach) {
+    for (const end = to + width; to < end; to++, from++) {
+      const index = shown[from];
+      const isEdge =
+        shown[from - down] !== index || shown[from + down] !== index || shown[from - reach] !== index || shown[from + reach] !== index;
+      if (isEdge && index) out[to] = colors[index] | OPAQUE;
+      else out[to] = isEdge && isCased ? CASING : colors[index];
+    }
+  }
+}
+
+function lightenSquares(out, width, square, lighter) {
+  const isOdd = Uint8Array.from({ length: width }, (_, x) => (x / square) & 1);
+  for (let y = 0, to = 0; to < out.length; y++) {
+    const isOddRow = (y / square) & 1;
+    for (let x = 0; x < width; x++) out[to++] += lighter * (isOdd[x] ^ isOddRow);
+  }
 }
 
 /** The array position under each screen pixel, with `margin` more on both sides. */
