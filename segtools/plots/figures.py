@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 
 from segtools.files.pictures import outline_of
@@ -175,6 +176,8 @@ def _composite(rasters: Sequence[Raster], shape: tuple[int, int]) -> np.ndarray:
         colors = raster.colors[indices]
         if raster.outlined:
             colors[outline_of(indices) & (indices > 0), 3] = 255
+        if raster.cased:
+            colors[outline_of(indices) & (indices == 0)] = 0, 0, 0, 200
         if isinstance(raster, Selection):
             colors[(np.indices(shape) // VEIL_SQUARE).sum(axis=0) % 2 == 1, :3] += VEIL_CONTRAST
         canvas += (colors[..., :3] - canvas) * (colors[..., 3:] / np.float32(255))
@@ -195,5 +198,7 @@ def _draw_mark(axes: Axes, mark: Mark) -> None:
         size = mark.size * POINTS_PER_PIXEL
         axes.plot(x, y, "o", ms=size + mark.ringed, mec="black", mew=1.0 * mark.ringed, **style)  # type: ignore[arg-type]
     elif isinstance(mark, Text) and len(x) <= MOST_TEXTS:
+        halo = [withStroke(linewidth=2, foreground="white" if color == "black" else "black")]
         for across, down, text in zip(x, y, mark.texts, strict=True):
-            axes.text(across, down, text, color=color, ha="center", va="center", fontsize=9)
+            label = axes.text(across, down, text, color=color, ha="center", va="center", fontsize=9)
+            label.set_path_effects(halo)

@@ -44,6 +44,7 @@ class Indexed:
     indices: np.ndarray
     colors: np.ndarray
     outlined = False
+    cased = False  # with a dark edge, so that it shows on a photo of its own color
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -139,29 +140,12 @@ class Selection(Indexed):
 
 
 def _count_ticks_below(scores: np.ndarray, ticks: np.ndarray) -> np.ndarray:
-    """`np.searchsorted(ticks, scores)`, with 0 for NaN, but several times faster.
-
-    The leading 16 bits of a float32 settle the count for most scores, so it is looked up.
-    """
-    if scores.dtype.kind == "u" and scores.itemsize <= 2:
+    """For each score, how many ticks it exceeds. NaN exceeds none."""
+    if scores.dtype.kind == "u" and scores.itemsize <= 2:  # a look-up is several times faster
         return np.searchsorted(ticks, np.arange(256**scores.itemsize)).astype(np.uint8).take(scores)
     # NumPy compares a float32 array with a number in float32, so the ticks must match.
     ticks = ticks.astype(np.result_type(scores.dtype, np.float32))
-
-    def leading_bits(values: np.ndarray) -> np.ndarray:
-        with np.errstate(over="ignore"):
-            return values.astype(np.float32, copy=False).view(np.uint32) >> 16
-
-    starts = (np.arange(1 << 16, dtype=np.uint32) << 16).view(np.float32)
-    is_number = np.isfinite(starts)
-    table = np.full(1 << 16, -1, np.int16)
-    table[is_number] = np.searchsorted(ticks, starts[is_number])
-    table[leading_bits(np.append(ticks, [0.0, -0.0]))] = -1
-    counts = table.take(leading_bits(scores))
-    unsettled = np.flatnonzero(counts < 0)
-    near = np.fmax(scores.take(unsettled), -np.inf)
-    counts.put(unsettled, np.searchsorted(ticks, near))
-    return counts.astype(np.uint8)
+    return np.searchsorted(ticks, np.fmax(scores, -np.inf)).astype(np.uint8)
 
 
 @dataclass(eq=False)

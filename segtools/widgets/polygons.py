@@ -1,18 +1,14 @@
 """Explorers for polygon snakes: a contest over nodes, and the snake on any photo."""
 
-import base64
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from os import PathLike
-from typing import Any
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools import PolygonResult, PolygonState, describe_polygon, polygon_snake
-from segtools.features import FEATURES, brightness
-from segtools.files import map_crs, mask_bytes
+from segtools.features import FEATURES, brightness, saturation
 from segtools.plots.layers import BLUE, ORANGE, Dots, Line, Photo, Regions
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.plots.polygons import polygon_layers
@@ -21,22 +17,11 @@ from segtools.shapes import Polygon
 from segtools.snakes.laws import LAWS
 from segtools.snakes.levels import rank_levels
 from segtools.widgets.controls import checkbox, choice
-from segtools.widgets.explorer import Explorer, Files, ImageSource, Shapes
+from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
 from segtools.widgets.wire import Frame
 
 MOST_FRAMES = 60
 TIE = 1.0  # nats
-MOMENTS = {  # by the action that led there
-    "start": "At the start",
-    "search": "After searching the whole image",
-    "move nodes": "After moving nodes",
-    "add nodes": "After adding nodes",
-    "drop nodes": "After dropping nodes",
-    "merge nodes": "After merging nodes",
-    "remove faces": "After removing pieces",
-    "remove the contour": "After removing the contour",
-    "choose steps": "After choosing the laws' steps",
-}
 
 
 class _ContourExplorer(Explorer):
@@ -57,14 +42,6 @@ class _ContourExplorer(Explorer):
         """The segmentation. Its sides are straight at any size."""
         return self.contour.labels
 
-    def read(self, source: ImageSource) -> tuple[ArrayLike, dict[str, Any]]:
-        image, details = super().read(source)
-        if isinstance(source, str | PathLike | bytes) and map_crs(source):
-            # A blank mask keeps the file's place on the map, in a few kilobytes.
-            blank = mask_bytes(np.zeros(np.shape(image)[:2], bool), ".tif", like=source)
-            details["place"] = base64.b64encode(blank).decode()
-        return image, details
-
     def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         return resample_labels(image, shape)  # averaging would change the laws of the noise
 
@@ -73,8 +50,8 @@ class _ContourExplorer(Explorer):
 
     def _files_of(self, result: Callable[[], PolygonResult], name: str = "") -> Files:
         def outlines() -> bytes:
-            place = base64.b64decode(self.subject.details.get("place", "")) or None
-            return json.dumps(self._at_full_size(result()).to_geojson(like=place)).encode()
+            like = self.geometry if self.geometry.is_on_map else None
+            return json.dumps(self._at_full_size(result()).to_geojson(like=like)).encode()
 
         masks = self.mask_files(lambda: self._at_full_size(result()).labels, name)
         return masks | {f"{name} outlines.geojson".strip(): outlines}
@@ -91,7 +68,6 @@ class NodeExplorer(_ContourExplorer):
     tools = ("nodes", "polygon")
     label_names = ("polygon",)
     working_pixels = 256 * 256
-    _rival: PolygonResult | None
 
     def __init__(self, image: ImageSource, shapes: Shapes = ()) -> None:
         self._descent: PolygonResult | None = None
@@ -105,31 +81,24 @@ class NodeExplorer(_ContourExplorer):
             raise ValueError("Choose the polygon tool, and click the corners of a polygon.")
         return np.array(self.shapes[-1].points)
 
-    @property
+    @cached_property
     def rival(self) -> PolygonResult:
         """The snake's best result so far."""
-        if self._rival is None:
-            self._rival = polygon_snake(self.subject.working, plain=True)
-        return self._rival
-
-    @rival.setter
-    def rival(self, result: PolygonResult) -> None:
-        self._rival = result
+        return polygon_snake(self.subject.working, plain=True)
 
     @property
     def _target(self) -> PolygonResult:
-        """The rival, or the one before it in a replay that has set a new best."""
-        return self._beaten if self._descent is self.rival else self.rival
+        """What scores are measured against. A replay keeps the best from before it."""
+        return self.rival if self._descent is None else self._earlier_best
 
     def run(self) -> None:
         """Let the snake descend from your polygon, and replay its steps. It keeps a new best."""
         with self.changing():
             _ = self.preview  # a polygon that crosses itself is refused here
-            self._descent = polygon_snake(
-                self.subject.working, self._working_nodes(), plain=True, search=False
-            )
+            image, self._earlier_best = self.subject.working, self.rival
+            self._descent = polygon_snake(image, self._working_nodes(), plain=True, search=False)
             if self._descent.description_length < self.rival.description_length - TIE:
-                self._beaten, self.rival = self.rival, self._descent
+                self.rival = self._descent
 
     def take_nodes(self) -> None:
         """Replace your polygon by the longest outline of the snake's best result."""
@@ -142,7 +111,7 @@ class NodeExplorer(_ContourExplorer):
         return brightness(super().prepare(image))
 
     def fit_controls(self) -> None:
-        self._rival = None
+        vars(self).pop("rival", None)  # it belongs to the image before
         self._attempts: list[PolygonState] = []
 
     def drawing_changed(self) -> None:
@@ -154,7 +123,7 @@ class NodeExplorer(_ContourExplorer):
 
     def empty_panels(self, before: Sequence[Panel]) -> list[Panel]:
         """While the sides cross, the snake's best and the earlier attempts stay in view."""
-        if len(before) < 2 or self._rival is None:
+        if len(before) < 2 or "rival" not in vars(self):
             return super().empty_panels(before)
         return [Picture("Yours", self.subject.photo), self._rival_panel(), self._chart([])]
 
@@ -179,21 +148,13 @@ class NodeExplorer(_ContourExplorer):
         ending = "The snake stopped" + (" at a new best" if self.rival is self._descent else "")
         moments = ["At the start", *map(_moment, states[1:-1]), ending][-len(states) :]
         note = "\nThe snake has not chosen its laws' steps yet, so its laws cost more than yours."
-        return [
-            Frame(
-                [
-                    yours,
-                    Picture(
-                        "The snake, started from yours",
-                        self.subject.photo,
-                        *polygon_layers(state, ORANGE),
-                    ),
-                    self._chart(states, upto=number + 1),
-                ],
-                self._score(moments[number], state) + note * (state.stage == 1),
-            )
-            for number, state in enumerate(states)
-        ]
+        frames = []
+        for upto, (moment, state) in enumerate(zip(moments, states, strict=True), start=1):
+            outline = polygon_layers(state, ORANGE)
+            snake = Picture("The snake, started from yours", self.subject.photo, *outline)
+            message = self._score(moment, state) + note * (state.stage == 1)
+            frames.append(Frame([yours, snake, self._chart(states, upto)], message))
+        return frames
 
     def call(self) -> str:
         shrunk = "  # on a smaller copy" if self.subject.is_reduced else ""
@@ -254,6 +215,7 @@ class PolygonExplorer(_ContourExplorer):
 
     tools = ("lasso", "rectangle", "polygon", "brush", "eraser")
     label_names = ("first", "second", "third")
+    first_color = 1  # paint 1 starts region 2, and shares its color
     working_pixels = 300_000
 
     def __init__(
@@ -275,47 +237,47 @@ class PolygonExplorer(_ContourExplorer):
         super().__init__(image, shapes, controls=controls)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
-        gray = FEATURES[self.settings["feature"]](image)
-        options = {name: self.settings[name] for name in ("law", "plain")}
-        if not drawing.any():
-            return polygon_snake(gray, regions=self.settings["regions"], **options)
-        return polygon_snake(gray, drawing + 1, regions=max(len(np.unique(drawing)), 2), **options)
+        feature, law, plain = (self.settings[name] for name in ("feature", "law", "plain"))
+        if feature in ("hue", "saturation") and not saturation(image).any():
+            raise Hint(f"This image is gray, so it has no {feature}. Choose another feature.")
+        start = drawing + 1 if drawing.any() else None
+        gray = FEATURES[feature](image)
+        return polygon_snake(gray, start, regions=self._regions, law=law, plain=plain)
+
+    @property
+    def _regions(self) -> int:
+        drawing = self.working_drawing
+        return max(len(np.unique(drawing)), 2) if drawing.any() else self.settings["regions"]
 
     def show(self, result: PolygonResult) -> list[Frame]:
         start = self.drawing_panel("Draw a start, or leave it automatic")
         levels = rank_levels(result.image)  # by value, a photo's hue can be nearly all black
         feature = Photo(levels.lookup((255 * levels.ranks()).astype(np.uint8)), result.image)
         title = f"{self.settings['feature'].replace('_', ' ').capitalize()}, by rank"
-        # At the end the regions take the colors that they have in the saved mask.
-        tints = {False: [], True: [Regions(result.labels, opacity=0.35)]}
         note = " Your colors set the number of regions." if self.working_drawing.any() else ""
-        return [
-            Frame(
-                [
-                    start,
-                    Picture(
-                        title, feature, *tints[state is result.history[-1]], *polygon_layers(state)
-                    ),
-                ],
+        frames = []
+        for state in _sampled(result.history):
+            # At the end the regions take the colors that they have in the saved mask.
+            tint = [Regions(result.labels, opacity=0.35)] if state is result.history[-1] else []
+            saved = result.one_region_length - state.description_length
+            message = (
                 f"{_moment(state)}: {len(state.laws)} of {len(state.names)} regions, "
-                f"{len(state.nodes)} nodes, "
-                f"{result.one_region_length - state.description_length:,.0f} nats saved.{note}",
+                f"{len(state.nodes)} nodes, {saved:,.0f} nats saved.{note}"
             )
-            for state in _sampled(result.history)
-        ]
+            found = Picture(title, feature, *tint, *polygon_layers(state))
+            frames.append(Frame([start, found], message))
+        return frames
 
     def call(self) -> str:
-        feature, law = self.settings["feature"], self.settings["law"]
-        start, regions = "", self.settings["regions"]
-        if self.working_drawing.any():
-            start, regions = ", seeds + 1", max(len(np.unique(self.working_drawing)), 2)
+        feature, law, plain = (self.settings[name] for name in ("feature", "law", "plain"))
+        start = ", seeds + 1" if self.working_drawing.any() else ""
         size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        options = f"regions={regions}, law={law!r}{', plain=True' * self.settings['plain']}"
+        options = f"regions={self._regions}, law={law!r}{', plain=True' * plain}"
         return f"polygon_snake({feature}(image){start}, {options}){size}"
 
 
 def _moment(state: PolygonState) -> str:
-    return MOMENTS.get(state.action, state.action.capitalize())
+    return "At the start" if state.action == "start" else f"After “{state.action}”"
 
 
 def _sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:

@@ -65,6 +65,21 @@ def test_painted_colors_set_the_regions():
     assert "regions=3" in explorer.call()
 
 
+def test_each_region_is_shown_in_the_color_of_its_paint():
+    boxes = [st.Rectangle(35, 35, 95, 95), st.Rectangle(58, 58, 70, 70, label=2)]
+    explorer = PolygonExplorer(st.noisy_regions(st.three_region_scene("nested").labels), boxes)
+    paint, tint = (panel.rasters[-1] for panel in explorer.frames[-1].panels)
+    for point in [(45, 64), (64, 64)]:
+        assert np.array_equal(*(layer.colors[layer.indices[point], :3] for layer in (paint, tint)))
+
+
+@pytest.mark.parametrize("feature", ["hue", "saturation"])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_gray_image_has_no_hue_and_says_so(feature, channels):
+    gray = np.dstack([st.sample("coins")[::4, ::4]] * channels)
+    assert "Choose another feature" in PolygonExplorer(gray, feature=feature).message
+
+
 def test_a_large_photo_keeps_the_polygons_of_its_preview():
     photo = st.sample("coffee").repeat(3, axis=0).repeat(3, axis=1)
     explorer = PolygonExplorer(photo, feature="hue", regions=3)

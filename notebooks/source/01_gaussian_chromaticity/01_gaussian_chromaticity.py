@@ -124,7 +124,7 @@ show(
     caption=f"Over the orange ball, R varies by {variation(red[orange_ball]):.0%} of its mean, "
     f"and r by only {variation(red_shares[orange_ball]):.0%}. The shading is gone. "
     "So is the green ball, which has the table's r: it takes g to tell those two apart.",
-    alt="Three shaded balls look round in the red channel. In r, two are flat discs and one is gone.",
+    alt="Three shaded balls look round in the red channel. In r, two look flat and one is gone.",
 )
 
 # %% tags=["claim"]
@@ -338,7 +338,7 @@ show(
 assert (
     like_wall[astronaut.max(axis=2) < 60].sum() > 500 and like_wall[130:250, 400:450].mean() > 0.3
 )
-assert like_hair[20:90, 400:430].mean() > 0.8 and like_hair[80:166, 185:261].mean() > 0.5
+assert like_hair[20:90, 400:430].mean() > 0.8 and 0.4 < like_hair[80:166, 185:261].mean() < 0.65
 assert like_hair[on_wall].mean() < 0.05 and like_hair.mean() < 0.15
 
 # %% [markdown]
