@@ -44,7 +44,9 @@ def generate(source: Path, solved: bool, claims: bool = False) -> NotebookNode:
     cells, address = read_cells(source, solved=solved, claims=claims), repository_address()
     if link := badge(address, notebook_path(source, solved).relative_to(ROOT)):
         cells[0].source = cells[0].source.replace("\n", f"\n\n{link}\n", 1)
-    setup = nbformat.v4.new_code_cell(setup_source(address), metadata={"tags": ["setup"]})
+    setup = nbformat.v4.new_code_cell(
+        setup_source(address, source.stem), metadata={"tags": ["setup"]}
+    )
     return as_notebook([cells[0], setup, *cells[1:]])
 
 

@@ -10,10 +10,12 @@ PROJECT_FILE = Path(__file__).parent.parent / "pyproject.toml"
 
 # A mere folder named segtools, such as a clone, is found too, but has no origin.
 _SETUP = """\
-# Set-up. It does nothing where segtools is installed already.
+# Set-up. It installs segtools where that is missing.
 import importlib.metadata
 import importlib.util
+import os
 
+os.environ["SEGTOOLS_NOTEBOOK"] = "{name}"  # Save work names its file so
 REPOSITORY = "{address}"  # the course's git address
 if not getattr(importlib.util.find_spec("segtools"), "origin", None):
     assert REPOSITORY, "Put the course's git address in REPOSITORY above, or ask for a handout."
@@ -26,8 +28,9 @@ def repository_address() -> str:
     return project.get("urls", {}).get("Repository", "")
 
 
-def setup_source(address: str) -> str:
-    return _SETUP.format(address=address, install=INSTALL.format(target="git+{REPOSITORY}"))
+def setup_source(address: str, name: str) -> str:
+    install = INSTALL.format(target="git+{REPOSITORY}")
+    return _SETUP.format(address=address, name=name, install=install)
 
 
 def badge(address: str, notebook: Path) -> str:
