@@ -392,6 +392,7 @@ from skimage.draw import polygon2mask
 
 by_edges = [polygon2mask(mask.shape, ring) for mask, ring in zip(masks, rings, strict=True)]
 assert anmp(by_edges[0], masks[0]) < 25 and 1200 < masks[0].sum() < 2000
+assert masks[1][42, 42]  # the center of the hole
 assert anmp(masks[1], truth[:, :82]) < 0.5 * anmp(by_edges[1], truth[:, :82])
 
 # %% [markdown]
@@ -577,8 +578,8 @@ def gamma_evidence(image, mask):
 check.gamma_evidence(gamma_evidence)
 
 # %% [markdown]
-# Here is your level set beside the library's snake, on speckle. With the Gaussian *law* it does
-# badly. When your function passes, run this cell again and choose "gamma". Then draw other starts.
+# Here is your level set beside the library's snake, on speckle. With the Gaussian *law* it misses
+# much of the object. When your function passes, run this cell again, and choose "gamma".
 
 
 # %%
@@ -595,7 +596,7 @@ explore(two_snakes, speckle, box, law=["gaussian", "gamma"])
 
 # %% tags=["claim"]
 by_law = [anmp(two_snakes(speckle, start, law)["Yours"], truth) for law in ("gaussian", "gamma")]
-assert by_law[1] < 10 and by_law[0] > 2 * by_law[1]
+assert by_law[1] < 10 and by_law[0] > 30
 
 # %% [markdown]
 # To watch it move, run this in a new cell:

@@ -86,9 +86,9 @@ start = rasterize(box, truth.shape) > 0
 for noise in ["gaussian", "gamma", "poisson", "variance", "shape"]:
     noisy = noisy_image(truth, noise, 0.3)
     assert anmp(snake(noisy, start).mask, truth) < 5
-    assert (anmp(snake(noisy, start, law="gaussian").mask, truth) > 5) == (
-        noise in ["gamma", "shape"]
-    )
+    gaussian = snake(noisy, start, law="gaussian")
+    assert (anmp(gaussian.mask, truth) > 5) == (noise in ["gamma", "shape"])
+    assert gaussian.found == (noise != "shape")
 
 # %% [markdown]
 # ## Probabilities are lengths
@@ -341,7 +341,7 @@ assert np.ptp([anmp(fit.mask, truth) for fit in fits.values()]) < 1.5
 # The curve marked "true distribution" is lesson 4's snake, told the right kind of noise.
 
 # %%
-DRAWS = 4
+DRAWS = 4  # or: 8
 
 
 def error(noise, distance, **options):
@@ -402,6 +402,8 @@ for q in [4, 256]:
 assert gaps[:, 2:].max() < 0.8 and gaps[:, 0].mean() > 1
 assert len(np.unique(noisy_image(truth, "poisson", 0.15))) < 25
 assert curves["gaussian"]["256 steps"][1] == curves["gamma"]["256 steps"][1] == 100
+for noise in ["gaussian", "poisson"]:  # where the three stages leave the chart
+    assert not all(snake(noisy_image(truth, noise, 0.1, seed=k)).found for k in range(DRAWS))
 assert balance[4] > 0 > balance[256]
 
 # %% [markdown]

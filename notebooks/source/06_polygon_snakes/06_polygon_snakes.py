@@ -215,6 +215,8 @@ print(f"Moving node 2 changes sides {changed.tolist()}.")
 print(f"That takes {rows_crossed:.0f} look-ups. The polygon holds {truth.mask.sum()} pixels.")
 
 # %% tags=["claim"]
+four, five = describe_polygon(image, box), describe_polygon(image, [*box, (65, 35)])
+assert (four.data_length, four.law_length) == (five.data_length, five.law_length)
 assert changed.tolist() == [1, 2] and abs(fifth_node - np.log(4 * m_x * m_y)) < 0.5
 assert edge_sums(image > 120, corners).sum() == (image > 120)[truth.mask].sum()
 
@@ -398,8 +400,8 @@ show(
     tinted("Saturation", tissue, by_saturation),
     tinted("Diagonal difference", camera, by_texture),
     columns=3,
-    caption="Saucer, cup and table; stained and pale tissue; sky, grass and coat. A region is a "
-    "distribution and not a thing, so each also takes in other things that look alike.",
+    caption="Red china, the inside of the cup, and table; stained and pale tissue; sky, grass and coat. "
+    "A region is a distribution and not a thing, so each also takes in other things that look alike.",
     alt="Three photos, and below them each in gray, cut by polygons into two or three tinted regions.",
 )
 
