@@ -5,11 +5,11 @@ from tifffile import TiffFile
 
 from segtools.fast.progress import interruptible
 from segtools.files.geometry import Geometry, conversion
-from segtools.files.geotiff import is_georeferenced
+from segtools.files.geotiff import epsg_code, is_georeferenced
 from segtools.files.nifti import nifti_header, open_nifti, read_nifti
 from segtools.files.opening import Refusal, Source, opened, refusing
 from segtools.files.photos import read_png_labels
-from segtools.files.places import Like, geometry_of, map_coordinates, map_crs
+from segtools.files.places import Like, geometry_of, map_coordinates
 from segtools.files.volumes import read_stack
 from segtools.inputs import as_labels
 
@@ -89,7 +89,8 @@ def _laid_on(labels: np.ndarray, own: Geometry, image: Geometry) -> np.ndarray:
         turns = io_orientation(to_image)
         error = to_image @ inv_ornt_aff(turns, labels.shape) - np.eye(4)
         # At its worst corner, the grid may be off by a tenth of a voxel, for rounding.
-        if (np.abs(error) @ (*shape, 1)).max() > 0.1 or map_crs(own) != map_crs(image):
+        is_off = (np.abs(error) @ (*shape, 1)).max() > 0.1
+        if is_off or epsg_code(own.map_tags) != epsg_code(image.map_tags):
             raise Refusal(
                 "The labels do not cover the same place as the image, pixel for pixel. Check that "
                 "they belong to it, and export them with the image as the reference."

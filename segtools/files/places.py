@@ -73,8 +73,13 @@ def map_coordinates(points: ArrayLike, like: Like) -> np.ndarray:
 
 
 def map_crs(like: Like) -> str | None:
-    """A GeoTIFF's reference system, such as "EPSG:32633", or None if it has no such code."""
-    code = epsg_code(geometry_of(like).map_tags)
+    """A GeoTIFF's reference system, such as "EPSG:32633", as GeoJSON names it."""
+    tags = geometry_of(like).map_tags
+    if (code := epsg_code(tags)) is None and tags:
+        raise ValueError(
+            "The map's reference system has no EPSG code, so a GIS would misplace the outlines. "
+            "Save the mask as a .tif, which keeps its place, and trace that in QGIS."
+        )
     return f"EPSG:{code}" if code else None
 
 
