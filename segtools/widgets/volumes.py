@@ -24,6 +24,7 @@ from segtools.widgets.wire import Frame, Json
 AXES = ("plane", "row", "column")
 SPACINGS = tuple(f"{axis}_spacing" for axis in AXES)
 UNKNOWN = "unknown"
+SIDE_ASPECTS = 1 / 3, 4  # a side view of 9 planes, or of 900, would be too thin to paint on
 
 
 class VolumeExplorer(Explorer):
@@ -107,12 +108,11 @@ class VolumeExplorer(Explorer):
 
     def _stated_size(self) -> Json:
         """The file's spacing, in the nearer of our two units."""
-        read = super().geometry
-        spacing, voxel_unit = read.voxel_size
-        unit = "µm" if conversion(read.unit, "mm") < 1 else "mm"
-        lengths = (length * conversion(read.unit, unit) for length in spacing)
-        settings: Json = dict(zip(SPACINGS, lengths, strict=True))
-        return settings | {"unit": unit if voxel_unit in METERS else UNKNOWN}
+        (spacing, voxel_unit), stated = super().geometry.voxel_size, super().geometry.unit
+        unit = "µm" if conversion(stated, "mm") < 1 else "mm"
+        lengths = [length * conversion(stated, unit) for length in spacing]
+        values = *lengths, unit if voxel_unit in METERS else UNKNOWN
+        return dict(zip((*SPACINGS, "unit"), values, strict=True))
 
     def draw(self, shape: Shape) -> None:
         with self.changing():
@@ -153,8 +153,9 @@ class VolumeExplorer(Explorer):
             if labels is not None:
                 layers.append(Regions(labels.take(at[axis], axis), opacity=0.15))
             aspect = size[across] * self.spacing[across] / (size[down] * self.spacing[down])
-            title = f"{name.capitalize()} {at[axis]}"
-            panels.append(self.slice_panel(title, axis, at[axis], *layers, aspect=aspect))
+            shown = float(np.clip(aspect, *SIDE_ASPECTS)) if axis else aspect
+            title = f"{name.capitalize()} {at[axis]}" + ("" if shown == aspect else ", stretched")
+            panels.append(self.slice_panel(title, axis, at[axis], *layers, aspect=shown))
             panels[-1].xlabel, panels[-1].ylabel = AXES[across], AXES[down]
         large = AXES.index(self.settings["large"])
         panels[0], panels[large] = panels[large], panels[0]
