@@ -71,3 +71,20 @@ def resample_labels(labels: np.ndarray, shape: tuple[int, ...], axes: int = 2) -
         if new != old:
             labels = labels.take((2 * np.arange(new) + 1) * old // (2 * new), axis)
     return labels
+
+
+def shrink_seeds(seeds: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Seeds at a smaller size. Each marks the pixel that it falls in, so thin strokes survive.
+
+    A pixel is masked only if all that it covers is masked.
+    """
+    small = np.zeros(shape, seeds.dtype)
+    if seeds.min() < 0:
+        small[shrink((seeds >= 0).astype(np.float32), shape) == 0] = -1
+    places = np.divmod(np.flatnonzero(seeds > 0), seeds.shape[1])
+    rows, columns = (
+        (2 * at + 1) * new // (2 * old)
+        for at, new, old in zip(places, shape, seeds.shape, strict=True)
+    )
+    np.maximum.at(small, (rows, columns), seeds[places])
+    return small

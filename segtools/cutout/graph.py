@@ -17,7 +17,7 @@ TRUST = 16.0
 # Every color counts as seen this often, so that a color that no label has seen favors none.
 UNSEEN = 5e-4
 # A whole frame of presumed background counts as this many strokes in the background's histogram,
-FRAME_STROKES = 3.0
+FRAME_STROKES = 4.0
 # and each of its pixels has an edge of up to this weight to the background.
 FRAME_TIE = 0.1
 

@@ -1,7 +1,6 @@
 """Explorers for cutting out from strokes, and for comparing all the methods."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -189,10 +188,10 @@ class MethodsExplorer(StrokeExplorer):
         return result["Cut-out"].mask
 
     def files(self) -> Files:
-        def mask_of(name: str) -> bytes:
-            return self.mask_files(lambda: self.enlarged(self.result[name].mask))["mask.png"]()
-
-        return {f"{name} mask.png": partial(mask_of, name) for name in self._methods}
+        files: Files = {}
+        for name in self._methods:
+            files |= self.mask_files(lambda name=name: self.enlarged(self.result[name].mask), name)
+        return {name: make for name, make in files.items() if "cut-out.png" not in name}
 
     def show(self, result: dict[str, Trial]) -> Frame:
         panels = [self.drawing_panel("Paint here")]

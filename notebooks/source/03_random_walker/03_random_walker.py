@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 3 · The random walker
 #
-# **90 minutes.** You need lesson 0, and to know what it means to multiply two matrices.
+# **135 minutes.** For two classes, do exercises 1 and 2 and break before "Seeds from two
+# thresholds". You need lesson 0, and to know what it means to multiply two matrices.
 #
 # So far, each pixel was judged alone. Now it asks its neighbors: you mark a few pixels, and the
 # labels spread until they meet a boundary. Leo Grady published this method in 2006. After this
@@ -47,19 +48,8 @@ from segtools.plots import (
     grid_edges,
     show,
 )
-from segtools.widgets import TinyWalkExplorer, TwoThresholdExplorer, WalkerExplorer
-
-# %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg").
-photo = sample("astronaut")
-percent = np.array(photo.shape[:2]) / 100
-paths = {  # for each label, (row, column) points in percent of the photo's height and width
-    1: [(53, 2), (6, 12), (1.5, 39), (4, 64), (43, 66), (45, 94), (8, 94)],
-    2: [(96, 14), (64, 8), (51, 21), (62, 37), (53, 61), (78, 53)],
-    3: [(8, 39), (12, 51), (23, 45), (36, 44)],
-    4: [(72, 66), (78, 86), (94, 86)],
-}
-strokes = [Stroke(path * percent, radius=4, label=label) for label, path in paths.items()]
+from segtools.resizing import resample_labels, shrink, shrink_seeds, working_shape
+from segtools.widgets import TinyWalkExplorer, TwoThresholdExplorer, WalkerExplorer, explore
 
 # %% [markdown]
 # ## Four strokes
@@ -73,19 +63,34 @@ strokes = [Stroke(path * percent, radius=4, label=label) for label, path in path
 # <details><summary>Answer</summary>
 #
 # No. The ring has sharp boundaries on both sides and no seed of its own, so it glows in the
-# uncertainty map. Paint a stroke on it, and the doubt goes.
+# uncertainty map. Paint a stroke on it, and the doubt around your stroke goes.
 #
 # </details>
 
 # %%
-explorer = WalkerExplorer(photo, strokes)
+astronaut = sample("astronaut")
+paths = {  # for each label, the (row, column) points that its stroke runs through
+    1: [(271, 10), (31, 61), (8, 200), (20, 328), (220, 338), (230, 481), (41, 481)],
+    2: [(492, 72), (328, 41), (261, 108), (317, 189), (271, 312), (399, 271)],
+    3: [(41, 200), (61, 261), (118, 230), (184, 225)],
+    4: [(369, 338), (399, 440), (481, 440)],
+}
+strokes = [Stroke(path, radius=4, label=label) for label, path in paths.items()]
+
+explorer = WalkerExplorer(astronaut, strokes)
 explorer
 
 # %%
+# Reads the explorer above.
 print(f"You have painted {np.mean(explorer.seeds > 0):.1%} of the pixels.")
 
 # %% tags=["claim"]
-assert explorer.result.uncertainty[210, 150] > 0.5
+collar = np.s_[205:216, 147:154]
+assert np.median(explorer.result.uncertainty[collar]) > 0.5
+on_collar = rasterize([*strokes, Stroke([(200, 152), (220, 148)], 4, 2)], astronaut.shape)
+ring = np.s_[190:250, 140:180]
+doubts = explorer.result.uncertainty, random_walker(astronaut, on_collar).uncertainty
+assert np.mean(doubts[1][ring] > 0.5) < 0.5 * np.mean(doubts[0][ring] > 0.5)
 
 # %% [markdown]
 # ## A walk on twelve pixels
@@ -126,14 +131,13 @@ tiny_walk
 #
 # $$w = \left(1 + \beta\,\frac{d^2}{s^2}\right)^{-3} + 10^{-10}$$
 #
-# Equal neighbors get 1, and very different ones get nearly 0. The number $\beta$ sets how fast the
-# weight falls. The scale $s^2$ is a typical squared difference in this image, so that the image's
-# units do not matter. We take the upper quartile of the nonzero $d^2$, the value that three quarters
-# of them lie below, because a few faulty pixels cannot move a quartile as they would move a mean.
-# The last term keeps every edge just passable.
+# Equal neighbors get 1, and very different ones get nearly 0. The scale $s^2$ is a typical squared
+# difference in this image (the upper quartile of those that are not 0), so the image's units do not
+# matter. The last term keeps every edge just passable.
 #
-# Any falling function would serve. Grady used $e^{-\beta d^2}$, which falls so steeply that its
-# $\beta$ must be tuned for each image. This one is more forgiving.
+# The number $\beta$ sets how fast the weight falls. An edge with the typical difference, $d = s$,
+# weighs 1/8 at $\beta = 1$, which suits our twelve pixels. For photos the default is $\beta = 20$,
+# where such an edge weighs about 0.0001.
 
 # %%
 beta = 1
@@ -160,8 +164,46 @@ show(
     alt="Twelve numbered pixels joined by lines, which are thin where dark meets bright.",
 )
 
+# %% tags=["claim"]
+import inspect
+
+assert inspect.signature(random_walker).parameters["beta"].default == 20
+assert round(21.0**-3, 4) == 0.0001 and across[1, 1] > 10 * max(across[0, 1], across[2, 1])
+
 # %% [markdown]
-# Number the nodes row by row, as in the figure. Then we can put all the weights in one matrix $W$,
+# ### Grady's weight
+#
+# Any falling function of $d$ gives a random walker. Grady's paper, scikit-image and most textbooks
+# use a Gaussian, $w = e^{-\gamma d^2}$. They call the constant β too, but each scales $d$ in its own
+# way, so a value does not carry over from one program to another.
+#
+# The two weights are close relatives. For small $t$, both $(1 + t)^{-3}$ and $e^{-3t}$ are about
+# $1 - 3t$. So with $\gamma = 3\beta / s^2$ they agree on small differences. They part on large ones.
+
+# %% alt="Two falling curves on a logarithmic axis. The Gaussian plunges to a floor, and the power declines gently."
+ratio = np.linspace(0, 3, 301)  # d / s
+power, gaussian = (1 + 20 * ratio**2) ** -3 + 1e-10, np.exp(-60 * ratio**2) + 1e-10
+
+figure, axes = plt.subplots(figsize=(5.5, 3), layout="constrained")
+axes.semilogy(ratio, power, label="ours, β = 20")
+axes.semilogy(ratio, gaussian, "--", label="Grady's, matched at small d")
+axes.set(title="The Gaussian soon hits the floor", xlabel="difference d / s", ylabel="weight")
+axes.legend()
+plt.show()
+
+# %% tags=["claim"]
+assert np.allclose(power[:4], gaussian[:4], atol=1e-3)
+assert gaussian[70] < 1.01e-10 and power[100] > 500 * power[300] > 500 * 1e-7
+
+# %% [markdown]
+# Beyond $d = 0.7\,s$, the Gaussian gives every edge the same weight, the floor of $10^{-10}$. The
+# grain of a fabric then stops a walker as firmly as a true boundary does, so γ must be chosen with
+# care for each image. The power still tells strong differences from stronger ones, which makes the
+# choice of β matter less. All that follows holds for either weight.
+#
+# ### From weights to steps
+#
+# Number the nodes row by row, as we did above. Then we can put all the weights in one matrix $W$,
 # whose entry $w_{ij}$ is the weight between nodes $i$ and $j$, or 0 if they are not neighbors. The
 # sum of row $i$ is that node's **degree**, $D_i = \sum_j w_{ij}$. A walker at $i$ steps to $j$ with
 # probability $w_{ij} / D_i$.
@@ -241,6 +283,7 @@ plt.show()
 
 # %% tags=["claim"]
 assert np.all(errors < 2 / np.sqrt(crowds))
+assert abs(np.polyfit(np.log(crowds), np.log(errors), 1)[0] + 0.5) < 0.1  # the slope
 assert np.allclose(tiny_walk.result.probabilities, exact, atol=1e-5)
 
 # %% [markdown]
@@ -249,29 +292,39 @@ assert np.allclose(tiny_walk.result.probabilities, exact, atol=1e-5)
 #
 # ### Walkers on a real photo
 #
-# Here are the four strokes again, with 20 walkers released from the red dot. Press **Play**. Then
-# choose **Pick**, and click elsewhere: on the wall, on the suit, and on the suit's round badge.
+# Here are the four strokes again, with 20 walkers released from the red dot on the wall. Press
+# **Play**. Then choose **Pick**, and click on the collar's metal ring.
 #
-# **Predict:** the nearest seed is about 60 pixels from the dot. How many steps will a walk take?
+# **Predict:** the nearest seed is about 75 pixels from the dot. How many steps will a walk take?
 #
 # <details><summary>Answer</summary>
 #
-# Tens of thousands, or more. A walker's steps mostly cancel, so it needs about $n^2$ of them to get
-# $n$ pixels away, and boundaries slow it further. Inside a sharp outline, such as the badge's, it
-# can take far longer still. The explorer stops its walkers after a million steps, and says so.
+# About a hundred thousand. A walker's steps mostly cancel, so it needs about $n^2$ of them to get
+# $n$ pixels away, which makes 5,600. But it may set off in the wrong direction, and it dwells in
+# every patch of like pixels that it finds.
+#
+# On the collar it is far worse. At β = 20, walkers there are caught between sharp boundaries, and
+# after a million steps, when the explorer stops them, hardly one has arrived. At β = 1, most do.
+# The linear system needs no patience: it says where they would end.
 #
 # </details>
 
 # %%
-walks = WalkerExplorer(photo, strokes)
-walks.picked = (round(41 * percent[0]), round(29.3 * percent[1]))
+walks = WalkerExplorer(astronaut, strokes)
+walks.picked = (130, 120)
 walks
 
 # %% tags=["claim"]
 from segtools import release_walkers
 
-assert round(distance_transform_edt(walks.seeds == 0)[210, 150], -1) == 60
-assert np.median(release_walkers(photo, walks.seeds, (210, 150), walkers=20, rng=0).steps) > 10_000
+assert abs(distance_transform_edt(walks.seeds == 0)[130, 120] - 75) < 3
+on_wall = release_walkers(astronaut, walks.seeds, (130, 120), walkers=60, rng=0)
+assert on_wall.unfinished <= 1 and 60_000 < np.median(on_wall.steps) < 160_000, on_wall.steps
+stopped = [
+    release_walkers(astronaut, walks.seeds, (210, 150), walkers=20, beta=each, rng=0).unfinished
+    for each in (20, 1)
+]
+assert stopped[0] >= 19 and stopped[1] <= 6, stopped
 
 # %% [markdown]
 # For this photo, $L$ has a quarter of a million rows and as many columns, which would fill 500 GB.
@@ -297,6 +350,9 @@ assert np.median(release_walkers(photo, walks.seeds, (210, 150), walkers=20, rng
 camera = sample("camera")
 two_thresholds = TwoThresholdExplorer(camera)
 two_thresholds
+
+# %% tags=["claim"]
+assert iou(two_thresholds.mask, camera > 92) > 0.98
 
 # %% [markdown]
 # On a clean photo, a single threshold does much the same. It is in noise that the neighbors help.
@@ -426,8 +482,8 @@ show(
 )
 
 # %% tags=["claim"]
-assert top == 90 and bottom < 80
-assert clipped[body].mean() > 0.9 and clipped[tail].mean() < 0.5
+assert top == 90 and 60 <= bottom < 80, bottom
+assert clipped[body].mean() > 0.9 and clipped[tail].mean() < 0.3
 
 # %% [markdown]
 # **Too few seeds.** The walker sees boundaries, but has no idea of what an object looks like. A seed
@@ -449,7 +505,8 @@ show(
 )
 
 # %% tags=["claim"]
-assert 0 < np.mean(result.labels[coins > 150] == 2) < 0.1
+one_coin = np.hypot(*(np.indices(coins.shape).T - (124, 205)).T) < 20
+assert iou(result.mask, one_coin) > 0.8
 assert np.median(result.uncertainty[coins > 150]) < 0.05
 
 # %% [markdown]
@@ -549,6 +606,42 @@ def probability_of_two(weights, seeds):
 check.chance_of_two(probability_of_two)
 
 # %% [markdown]
+# ### Your walker under the mouse
+#
+# Exercises 4 and 5 make a whole method, and `explore` turns any function of an image and its `seeds`
+# into an explorer. Your matrix stores all its zeros, so we give it a copy of only 1,200 pixels, and
+# give `random_walker` the same copy. Once both exercises are right, run this cell and paint. The two
+# maps should stay alike, whatever you draw.
+
+
+# %%
+def both_walkers(image, seeds, beta=5):
+    shape = working_shape(image.shape, 1200)
+    small, marks = shrink(image, shape), shrink_seeds(seeds, shape).clip(max=2)
+
+    x = 1.0 * (marks == 2)
+    weights = weight_matrix(*edge_weights(small, beta=beta))
+    x[marks == 0] = probability_of_two(weights, marks.ravel())
+
+    result = random_walker(small, marks, beta=beta)
+    solved = result.probabilities[result.label_values == 2].sum(axis=0)
+    return {
+        "Yours": resample_labels(x, image.shape) > 0.5,
+        "Your probability": chance_map(x),
+        "random_walker's": chance_map(solved),
+        "Largest difference": round(np.abs(x - solved).max(), 4),
+    }
+
+
+around_coin = [Stroke([(4, 4), (4, 85), (68, 85)], 2, label=1), Stroke([(35, 35)], 5, label=2)]
+my_walker = explore(both_walkers, coins[90:162, 170:260], around_coin, beta=(0, 50))
+my_walker
+
+# %% tags=["claim"]
+assert my_walker.result["Largest difference"] < 0.001
+assert iou(my_walker.mask, one_coin[90:162, 170:260]) > 0.8
+
+# %% [markdown]
 # ### 6. Experiment: a hole in the wall (medium)
 #
 # In the next cell, a bright wall divides a simulated image into two rooms, and has a hole in it.
@@ -578,8 +671,8 @@ plt.show()
 
 # %% [markdown] tags=["written"]
 # <!-- BEGIN SOLUTION -->
-# It does not. With a hole of one pixel, label 2 takes only a small patch around the hole. The patch
-# grows with the hole, and even a hole of 50 pixels gives it less than half of the room.
+# It does not. With a hole of one pixel, label 2 takes none of it. With ten, it takes a small patch
+# around the hole. The patch grows with the hole, but even a hole of 50 pixels gives it less than half of the room.
 #
 # A walker in the left room is unlikely to find a small hole. It bounces off the wall and wanders on,
 # until it meets label 1's long line of seeds. The probability counts all routes, and only a few of
@@ -589,33 +682,44 @@ plt.show()
 # <!-- END SOLUTION -->
 
 # %% tags=["claim"]
-wide_open = np.random.default_rng(0).normal(0, 0.01, (61, 81))
-wide_open[abs(np.arange(61) - 30) >= 25, 60:62] = 1
-assert np.mean(probability[:, :60] > 0.5) < 0.05
-assert 0.3 < np.mean(random_walker(wide_open, seeds, beta=1).labels[:, :60] == 2) < 0.5
+taken = []
+for width in (1, 10, 50):
+    opened = np.random.default_rng(0).normal(0, 0.01, (61, 81))
+    opened[abs(np.arange(61) - 30) * 2 >= width, 60:62] = 1
+    taken.append(random_walker(opened, seeds, beta=1).mask[:, :60].mean())
+assert taken[0] == 0 < taken[1] < 0.05 and 0.3 < taken[2] < 0.5, taken
 
 # %% [markdown]
 # ## Your own image
 #
 # Press **Upload**. Paint label 1 on the background and label 2 on an object, then add strokes
 # wherever the result is wrong or uncertain. Raise β if a label leaks across a boundary, and lower it
-# if the result snags on texture. **Save cut-out** keeps everything but label 1.
+# if the result snags on texture. **Save cut-out** leaves out the lowest label that you painted.
+
+# %% tags=["image"]
+photo = sample("coffee")  # or: load_image("mine.jpg")
 
 # %%
+scale = np.divide(photo.shape[:2], (400, 600))  # the points below suit 400 × 600 pixels
 mine = WalkerExplorer(
-    sample("coffee"),
+    photo,
     [
-        Stroke([(380, 40), (30, 40), (10, 150)], 4, 1),
-        Stroke([(20, 470), (30, 570), (380, 570), (385, 430)], 4, 1),
-        Stroke([(200, 110), (310, 150), (360, 290), (300, 430), (160, 450)], 4, 2),
-        Stroke([(260, 260), (200, 280), (120, 290), (40, 290)], 4, 2),
+        Stroke([(380, 40), (30, 40), (10, 150)] * scale, 4, 1),
+        Stroke([(20, 470), (30, 570), (380, 570), (385, 430)] * scale, 4, 1),
+        Stroke([(200, 110), (310, 150), (360, 290), (300, 430), (160, 450)] * scale, 4, 2),
+        Stroke([(260, 260), (200, 280), (120, 290), (40, 290)] * scale, 4, 2),
     ],
 )
 mine
 
 # %% [markdown]
-# A cell of your own can use `mine.image`, `mine.seeds`, `mine.labels`, and
-# `mine.result.probabilities`. For a large photo, the probabilities are those of a smaller copy.
+# A cell of your own can read the explorer. For a large photo, the probabilities are those of a smaller
+# copy, and the rest has the photo's size.
+#
+# ```python
+# if mine.has_result:
+#     print(mine.image.shape, mine.labels.shape, mine.result.probabilities.shape)
+# ```
 #
 # ## Key points
 #

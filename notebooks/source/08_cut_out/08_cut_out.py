@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 8 · Cut anything out
 #
-# **90 minutes.** You need lessons 2 and 3. The last part also uses the snakes of lessons 4 and 5.
+# **150 minutes.** For two classes, do exercises 1 and 4 and break before "Step 4". You need lessons
+# 2 and 3. The comparison near the end also uses the snakes of lessons 4 and 5.
 #
 # A color model knows what an object looks like, but not where it is. The random walker knows the
 # reverse. After this lesson you can **apply** Bayes' rule to color histograms, **derive** a linear
@@ -11,7 +12,8 @@
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
+from scipy.sparse.linalg import spsolve
 
 from segtools import (
     Stroke,
@@ -19,9 +21,12 @@ from segtools import (
     color_posterior,
     compare_methods,
     cut_out,
+    edge_weights,
+    grid_graph,
     guided_walker,
     iou,
     keep_connected,
+    load_image,
     noisy_image,
     random_walker,
     rasterize,
@@ -31,30 +36,14 @@ from segtools import (
 )
 from segtools.exercises import cutout as check
 from segtools.plots import Heat, Photo, Picture, Regions, Selection, show
-from segtools.resizing import resample_labels, shrink, working_shape
-from segtools.widgets import CutOutExplorer, GuidedWalkerExplorer, MethodsExplorer
-
-# %% tags=["image"]
-# Swap the image here, for instance for segtools.load_image("mine.jpg").
-photo = sample("coffee")
-photo = shrink(photo, working_shape(photo.shape, 240_000))
-photo = np.dstack([photo] * 3) if photo.ndim == 2 else photo
-scale = np.divide(photo.shape[:2], (400, 600))  # the points below suit 400 × 600 pixels
-strokes = [
-    Stroke([(20, 130), (30, 30), (300, 30)] * scale, radius=4, label=1),
-    Stroke([(60, 520), (370, 480)] * scale, radius=4, label=1),
-    Stroke([(170, 130), (110, 290), (320, 290)] * scale, radius=4, label=2),
-]
-cup, cup_truth = coffee_cup()
-# Another photo has no true outline, so the final cut-out stands in for one.
-is_cup = np.array_equal(photo, cup)
-truth = cup_truth if is_cup else cut_out(photo, rasterize(strokes, photo.shape)).mask
+from segtools.resizing import resample_labels, shrink, shrink_seeds, working_shape
+from segtools.widgets import CutOutExplorer, GuidedWalkerExplorer, MethodsExplorer, explore
 
 # %% [markdown]
-# ## Three strokes
+# ## Two strokes
 #
-# Blue strokes mark the background, and the orange one marks the object. There is nothing to tune. A
-# checkerboard covers what is left out. The IoU is measured against `truth`, an outline that is
+# The blue stroke marks the background, and the orange one marks the object. There is nothing to tune.
+# A checkerboard covers what is left out. The IoU is measured against `truth`, an outline that is
 # model-labelled (traced by an AI model) and good to about two pixels.
 #
 # **Predict:** no stroke touches the spoon. If you dab its bowl once with *background*, how much drops
@@ -68,21 +57,23 @@ truth = cup_truth if is_cup else cut_out(photo, rasterize(strokes, photo.shape))
 # </details>
 
 # %%
-explorer = CutOutExplorer(photo, strokes, truth=truth)
+cup, truth = coffee_cup()
+strokes = [
+    Stroke([(20, 130), (30, 30), (370, 30)], radius=4, label=1),
+    Stroke([(170, 130), (110, 290), (320, 290)], radius=4, label=2),
+]
+explorer = CutOutExplorer(cup, strokes, truth=truth)
 explorer
 
 # %% tags=["claim"]
-changed = (
-    cut_out(photo, rasterize([*strokes, Stroke([(280, 365)])], photo.shape)).mask != explorer.mask
-)
-assert (
-    changed[255:310, 340:390].mean() > 0.9 and changed[60:340, 310:430].sum() > 0.9 * changed.sum()
-)
+dabbed = cut_out(cup, rasterize([*strokes, Stroke([(280, 365)])], cup.shape)).mask
+changed = dabbed != explorer.mask
+assert changed[255:310, 340:390].mean() > 0.9
+assert changed[60:340, 310:430].sum() > 0.9 * changed.sum()
 
 # %% [markdown]
-# The *stage* list shows the steps that lead to this result, and we now build them one at a time. The
-# cells below use the strokes in the explorer, so run them again if you redraw. The text describes
-# the preset strokes.
+# The *stage* list shows the steps that lead to this result. We now build them one at a time, always
+# with these two strokes, whatever you have drawn since.
 #
 # ## Each method alone fails
 #
@@ -90,30 +81,38 @@ assert (
 # histograms of the colors under the strokes, much as in lesson 2. The other is lesson 3's walker.
 
 # %%
-seeds = explorer.seeds
+seeds = rasterize(strokes, cup.shape)
 
 
-def scored(title, mask, *layers):
-    return Picture(f"{title}: IoU {iou(mask, truth):.2f}", Photo(photo), Selection(mask), *layers)
+def scored(title, mask):
+    return Picture(f"{title}: IoU {iou(mask, truth):.2f}", Photo(cup), Selection(mask))
 
 
-by_color = color_posterior(photo, seeds)[1] > 0.5
-by_place = random_walker(photo, seeds).mask
+by_color = color_posterior(cup, seeds)[1] > 0.5
+by_place = random_walker(cup, seeds).mask
 show(
-    Picture("Strokes", Photo(photo), Regions(seeds, opacity=1)),
+    Picture("Strokes", Photo(cup), Regions(seeds, opacity=1)),
     scored("Color alone", by_color),
     scored("Random walker", by_place),
-    caption="Color alone takes specks of the table and leaves holes in the cup. The walker's region "
-    "is in one piece, but far from the strokes its outline is in the wrong place.",
-    alt="A cup and saucer on wood. One selection is speckled; the other is solid but misshapen.",
+    caption="Color alone takes specks of the table and leaves holes in the cup. The walker takes "
+    "all of the table on the right, where no stroke lies.",
+    alt="A cup and saucer on wood. One selection is speckled; the other includes half of the table.",
 )
 
 # %% tags=["claim"]
-assert iou(by_color, truth) < 0.9 and iou(by_place, truth) < 0.9
-assert ndimage.label(by_color)[1] > 50
+assert iou(by_color, truth) < 0.75
+assert ndimage.label(by_color & ~truth)[1] > 50 and ndimage.label(truth & ~by_color)[1] > 50
+for side, beta in [(400, 20), (200, 1), (200, 20), (200, 500), (100, 20)]:
+    shape = side, side * 3 // 2
+    walked = random_walker(shrink(cup, shape), shrink_seeds(seeds, shape), beta=beta).mask
+    walked = resample_labels(walked, cup.shape)
+    assert iou(walked, truth) < 0.65 and walked[:, 490:].mean() > 0.95, (side, beta)
 
 # %% [markdown]
-# The two make different mistakes, which is a good reason to combine them.
+# No β helps the walker here. From the right-hand side, the way to the blue stroke is long and narrow,
+# and the orange stroke is met first. The walker cannot tell that the wood on the right looks just like
+# the wood on the left. The color model can, but it judges each pixel alone. The two make different
+# mistakes, which is a good reason to combine them.
 #
 # ## Step 1: whiten the colors
 #
@@ -130,12 +129,12 @@ assert ndimage.label(by_color)[1] > 50
 # neighbors differ equally in every direction. This is called **whitening**. Distance between
 # whitened colors is lesson 1's Mahalanobis distance, with $C$ as the covariance.
 #
-# Lesson 1 threw brightness away, while whitening only turns it down. The code has two more details.
-# Taking the square root of each R, G and B value first spreads out the dark colors. And adding 1% of the largest eigenvalue to
-# each one avoids dividing by almost zero, which would magnify noise.
+# Lesson 1 threw brightness away, while whitening only turns it down. We first take the square root of
+# R, G and B, which spreads out the dark colors. And we add 1% of the largest eigenvalue to each one,
+# since dividing by almost zero would magnify noise.
 
 # %%
-roots = np.sqrt(photo / 255)
+roots = np.sqrt(cup / 255)
 steps = np.concatenate([np.diff(roots, axis=axis).reshape(-1, 3) for axis in (0, 1)])
 variances, directions = np.linalg.eigh(steps.T @ steps / len(steps))  # smallest first
 directions *= np.where(directions.sum(axis=0) < 0, -1, 1)  # either sign is valid
@@ -152,12 +151,15 @@ show(
 
 # %% tags=["claim"]
 for axis in range(3):  # equal to the library's, up to a sign and a scale
-    pair = whitened[..., axis].ravel(), whitened_colors(photo)[..., axis].ravel()
+    pair = whitened[..., axis].ravel(), whitened_colors(cup)[..., axis].ravel()
     assert abs(np.corrcoef(*pair)[0, 1]) > 0.9999
 assert shares[2] > 0.8 and directions[:, 2].sum() > 1.6  # R, G and B move together
+wood, saucer = whitened[150:380, 500:590], whitened[200:260, 90:160]
+contrasts = abs(saucer.mean(axis=(0, 1)) - wood.mean(axis=(0, 1))) / wood.std(axis=(0, 1))
+assert contrasts[0] > 2 * contrasts[2], contrasts
 
 # %% [markdown]
-# `whitened_colors(photo)` does the same, and every later step works on its result.
+# `whitened_colors` does the same, and every later step works on its result.
 #
 # ## Step 2: Bayes' rule
 #
@@ -205,7 +207,7 @@ assert np.allclose(color_posterior(palette[row][None], row_seeds[None])[:, 0], p
 # "I don't know". Here is the posterior on the photo, with its histogram:
 
 # %% alt="The saucer and coffee are bright in the map of the posterior. In its histogram, object pixels pile up near 1 and background pixels near 0, with an overlap between."
-posterior = color_posterior(photo, seeds)[1]  # one map for each label; the second is the object's
+posterior = color_posterior(cup, seeds)[1]  # one map for each label; the second is the object's
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.2), layout="constrained")
 figure.colorbar(left.imshow(posterior, vmin=0, vmax=1), label="P(object | color)")
@@ -215,9 +217,14 @@ right.set(xlabel="P(object | color)", ylabel="pixels", title="No threshold parts
 right.legend()
 plt.show()
 
+# %% tags=["claim"]
+assert max(iou(posterior > level, truth) for level in np.arange(0.05, 1, 0.05)) < 0.85
+assert np.mean(posterior[truth] < 0.5) > 0.05 and np.mean(posterior[~truth] > 0.5) > 0.05
+assert np.median(posterior[truth]) > 0.8 and np.median(posterior[~truth]) < 0.2
+
 # %% [markdown]
-# Most pixels are near the right end of the scale, or the left, but some of each kind lie on the wrong
-# side of 0.5. No threshold can mend that, because each pixel still decides alone.
+# Most pixels are near their own end of the scale, but some of each kind lie on the wrong side of 0.5.
+# No threshold can mend that, because each pixel still decides alone.
 #
 # ## Step 3: a walker that listens to color
 #
@@ -255,37 +262,42 @@ for tie in [0, 1, 100]:  # λ, which ties each pixel to its posterior
         x[1:-1] = (x[:-2] + x[2:] + tie * p) / (2 + tie)
     print(f"λ = {tie:<4}", *(f"{value:.3f}" for value in x[1:-1]))
 
+# %% tags=["claim"]
+for tie, expected in [(0, "--- +++"), (1, "--+++++"), (100, "--++-++")]:
+    laplacian = (2 + tie) * np.eye(7) - np.eye(7, k=1) - np.eye(7, k=-1)
+    leaning = np.sign((np.linalg.solve(laplacian, tie * p + np.eye(7)[6]) - 0.5).round(6))
+    assert "".join("- +"[int(sign) + 1] for sign in leaning) == expected
+
 # %% [markdown]
 # With $\lambda = 0$ the boundary falls halfway, whatever the colors. With $\lambda = 100$ the
 # misleading pixel becomes a hole. With $\lambda = 1$ the boundary follows the colors, and the
 # misleading pixel is outvoted by its neighbors.
 #
-# On a photo, neighbors whose whitened colors lie a distance $d$ apart get the weight
-# $w = (1 + d^2/0.1)^{-2}$, with $d^2$ scaled to average 1. For $N$ pixels, we take
-# $\lambda = 16/N$. The image is about $\sqrt N$ pixels wide, and a random walk takes about $n^2$ steps to get
-# $n$ pixels away, so a crossing takes about $N$ steps. With $\lambda$ in proportion to $1/N$, a walker has a similar
-# chance of stopping on the way at any resolution. The slider's *trust* multiplies that $\lambda$.
+# On a photo, the weights fall with the distance between whitened colors, much as in lesson 3. And how
+# large should $\lambda$ be? An image of $N$ pixels is about $\sqrt N$ wide, so a walker needs about $N$
+# steps to cross it. If $\lambda$ is in proportion to $1/N$, its chance of stopping on the way is the
+# same at any resolution. We take $\lambda = 16 \cdot \text{trust} / N$, and leave the *trust* to you.
 #
 # **Predict:** what does the selection look like at trust 0, and at a million? Where is it best?
 #
 # <details><summary>Answer</summary>
 #
-# At 0 the posterior plays no part: it is a walker on whitened colors, solid, with a misplaced outline.
-# At a million the walker stops at once, which gives the speckled result of step 2. It is best in
-# between, where it beats both.
+# At 0 the posterior plays no part, and the walker takes the table on the right as before. At a million
+# the walker stops at once, which gives the speckled result of step 2. It is best in between, where it
+# beats both.
 #
 # </details>
 
 # %%
-walker = GuidedWalkerExplorer(photo, explorer.shapes, truth=truth)
+walker = GuidedWalkerExplorer(cup, strokes, truth=truth)
 walker
 
 # %% [markdown]
 # `guided_walker` is the function behind that explorer. We can plot its IoU against the trust:
 
-# %% alt="IoU against trust on a logarithmic axis. The curve peaks at a low trust and falls toward the level of color alone. The plain walker's level lies below the peak."
+# %% alt="IoU against trust on a logarithmic axis. The curve rises from the level of the plain walker to a peak, and falls to the level of color alone."
 trusts = [0.001, 0.03, 1, 30, 1000, 10**6]
-ious = [iou(guided_walker(photo, walker.seeds, trust=trust).mask, truth) for trust in trusts]
+ious = [iou(guided_walker(cup, seeds, trust=trust).mask, truth) for trust in trusts]
 
 plt.figure(figsize=(6, 3))
 plt.semilogx(trusts, ious, "o-", label="guided walker")
@@ -296,14 +308,11 @@ plt.legend()
 plt.show()
 
 # %% tags=["claim"]
-assert ious[1] == max(ious) and ious[2] > ious[-1] and abs(ious[-1] - iou(by_color, truth)) < 0.02
-assert ious[0] > iou(by_place, truth) + 0.05
+assert np.argmax(ious) in (1, 2) and ious[2] > 0.9, ious
+assert abs(ious[-1] - iou(by_color, truth)) < 0.02
+assert guided_walker(cup, seeds, trust=0).mask[:, 490:].mean() > 0.95
 
 # %% [markdown]
-# The left end of the curve already beats lesson 3's walker, though the posterior hardly counts there.
-# That gain comes from step 1: whitening fades the wood's grain, so the saucer's rim stands out as an
-# edge. A trust of about 1 suits photos in general, though it is not this photo's best.
-#
 # ## Step 4: give up the islands
 #
 # Listening to color has a price. A patch that is walled in by edges holds its walkers until they
@@ -313,52 +322,52 @@ assert ious[0] > iou(by_place, truth) + 0.05
 # inside it. `keep_connected` finds the islands, and sets them to 0.
 
 # %%
-guided = guided_walker(photo, seeds).labels
+guided = guided_walker(cup, seeds).labels
 islands = keep_connected(guided, seeds) == 0
 without_specks = np.where(keep_connected(guided, seeds) == 2, 2, 1)
 connected = keep_connected(without_specks, seeds) != 1  # and without holes
 
 show(
     scored("Guided walker", guided == 2),
-    Picture("Islands", Photo(photo), Regions(islands, opacity=1)),
+    Picture("Islands", Photo(cup), Regions(islands, opacity=1)),
     scored("Connected", connected),
     caption=f"{islands.mean():.1%} of the pixels lay in islands (blue). Giving them up wins back "
-    "the spoon. Shadow that touches the saucer is no island, and stays.",
+    "the spoon. A mistake that touches the object's own piece is no island, and stays.",
     alt="A selection with holes and specks, those holes and specks in blue, and a solid selection.",
 )
 
 # %% tags=["claim"]
-assert iou(connected, truth) > iou(guided == 2, truth) and (islands & connected)[280, 365]
+assert iou(connected, truth) > iou(guided == 2, truth) + 0.01
+bowl = np.s_[255:310, 340:390]
+assert connected[bowl].all() and np.mean(guided[bowl] == 2) < 0.5
+assert np.sum(connected != truth) > 2000
 
 # %% [markdown]
-# Some holes are real, such as the one in a ring. So `cut_out` makes one exception at the very end: a hole
-# stays open if it is not tiny, and if its mean posterior for the background is above 0.8.
+# Some holes are real, such as the one in a ring. So `cut_out` leaves a hole open if its colors are
+# clearly the background's.
 #
 # ## Steps 5 and 6: refit, then sharpen
 #
 # The strokes covered a few thousand pixels, and now we have a guess for all of them. So we **refit**
-# the colors: each label's new histogram is the mean of two, that of its strokes and that of its whole guessed
-# region. The prior $P(k)$ in Bayes' rule now varies from pixel to pixel. It is the first walk's probability of
-# label $k$ there, plus 0.1 so that no label is ruled out. Then steps 3 and
-# 4 run once more. Alternating between fitting a model and labeling the pixels is the idea of
+# the histograms to the guessed regions, take the first walk's probabilities as the prior $P(k)$, and
+# run steps 3 and 4 once more. Alternating between fitting a model and labeling the pixels is the idea of
 # **GrabCut**, the best-known classical cut-out tool, which labels with lesson 11's graph cut.
 #
-# `cut_out` does all this on a copy of 30,000 pixels, which is why it is quick. Last it **sharpens** the
-# outline. It enlarges the labels, keeps them as seeds except within 5 pixels of the outline, and
-# repeats steps 1 to 3 in that band. This is a **coarse-to-fine** scheme. The stages below come from
-# the small copy, and include one more idea that we meet next, so their scores are not quite those above.
+# `cut_out` does all this on a small copy, which is why it is quick. Last it **sharpens** the outline.
+# It enlarges the labels, keeps them as seeds except in a narrow band along the outline, and repeats
+# steps 1 to 3 in that band. This is a **coarse-to-fine** scheme. The stages below come from the small
+# copy, and include one more idea that we meet next, so their scores are not quite those above.
 
 # %%
-result = cut_out(photo, seeds)
-stages = {name: resample_labels(labels, photo.shape) == 2 for name, labels in result.steps.items()}
+result = cut_out(cup, seeds)
+stages = {name: resample_labels(labels, cup.shape) == 2 for name, labels in result.steps.items()}
 stages["sharpened"] = result.mask
 
-top, left = ((50, 360) * scale).astype(int)
-corner = np.s_[top : top + 80, left : left + 100]
+corner = np.s_[10:90, 300:400]
 show(
     *(scored(name, stages[name]) for name in ["color", "guided", "connected", "refitted"]),
-    Picture("Close up, refitted", Photo(photo[corner]), Selection(stages["refitted"][corner])),
-    Picture("Close up, sharpened", Photo(photo[corner]), Selection(stages["sharpened"][corner])),
+    Picture("Close up, refitted", Photo(cup[corner]), Selection(stages["refitted"][corner])),
+    Picture("Close up, sharpened", Photo(cup[corner]), Selection(stages["sharpened"][corner])),
     columns=3,
     caption="The IoU after each stage: "
     + ", ".join(f"{name} {iou(mask, truth):.3f}" for name, mask in stages.items())
@@ -368,21 +377,19 @@ show(
 
 # %% tags=["claim"]
 scores = [iou(mask, truth) for mask in stages.values()]
-assert scores[:3] == sorted(scores[:3]) and 0.975 < scores[-1] < scores[-2] + 0.02, scores
+assert scores[:3] == sorted(scores[:3]) and abs(scores[3] - scores[2]) < 0.02, scores
+assert 0.97 < scores[4] and 0 < scores[4] - scores[3] < 0.02, scores
 
 # %% [markdown]
-# ## When one side has no stroke
+# ## A color that no stroke has seen
 #
-# So far, background strokes lay on both sides of the object. Most people begin with only one. A walker
-# on the far side must then pass the object's stroke on its way to the background's, and it is usually
-# caught. Unless the color there is known as background, the object floods that side.
+# The table on the right was saved by its color, which the blue stroke had seen on the left. Now let the
+# far side have a color of its own, as the pink wall does in the simulated room below. The posterior has
+# nothing to say about it, and the object floods it again.
 #
-# The remedy is prior knowledge about photographs: people aim at their subject, so the **frame**, the
-# outermost ring of pixels, is mostly background. `cut_out` treats it as a faint background stroke. Its
-# colors join the background's histogram, and its pixels get one more weak way out, straight to the
-# background. The more
-# one-sided your background strokes are, the more the frame counts. Here is a simulated example, in
-# which the wall on the right has a color that neither stroke has seen.
+# The remedy is prior knowledge about photographs. People aim at their subject, so the **frame**, the
+# outermost ring of pixels, is mostly background. `cut_out` treats it as a faint background stroke that
+# comes free with every photo.
 
 # %%
 rows, columns = np.mgrid[:150, :200]
@@ -403,13 +410,12 @@ show(
 )
 
 # %% tags=["claim"]
-assert iou(flooded, ball) < 0.4 and iou(framed, ball) > 0.97
+assert flooded[:, 101:].mean() > 0.95 and iou(framed, ball) > 0.97
+assert abs(np.median(color_posterior(room, room_seeds)[1, :, 170:]) - 0.5) < 0.1
 
 # %% [markdown]
-# A prior can be wrong: in a portrait the shoulders reach the frame, and you may want to select the sky.
-# So the frame is left out wherever the object's own colors run up to it, and it is dropped altogether
-# if it would move the outline from a clear boundary in the image to a much fainter one. All this needs to know which
-# label is the background. Of two labels it is the lower; of three or more, none is special.
+# A prior can be wrong. In a portrait the shoulders reach the frame, and then you tell the method so by
+# drawing your stroke through them.
 #
 # ## Where it fails
 #
@@ -431,7 +437,8 @@ show(
 
 # %% tags=["claim"]
 missed, shadowed = masks.values()
-assert np.mean(~missed[truth]) > 0.1 and np.mean(shadowed[~truth]) > 0.03
+assert missed[110:170, 240:330].mean() < 0.1 and missed[25:70, 240:330].mean() < 0.1
+assert missed[200:260, 90:160].all() and np.mean(shadowed[~truth]) > 0.03 and shadowed[385, 180]
 
 # %% [markdown]
 # One more dab mends such mistakes, as exercise 2 shows. Hair, smoke and glass fail for another reason.
@@ -456,13 +463,14 @@ assert np.mean(~missed[truth]) > 0.1 and np.mean(shadowed[~truth]) > 0.03
 # </details>
 
 # %%
-methods = MethodsExplorer(photo, explorer.shapes, polygons=False, truth=truth)
+methods = MethodsExplorer(cup, strokes, polygons=False, truth=truth)
 methods
 
 # %% tags=["claim"]
 for feature in ["brightness", "saturation", "hue", "gradient_energy", "diagonal_difference"]:
-    on_cup = compare_methods(photo[::3, ::3], seeds[::3, ::3], feature=feature, polygons=False)
+    on_cup = compare_methods(cup[::3, ::3], seeds[::3, ::3], feature=feature, polygons=False)
     assert iou(on_cup["Snake"].mask, truth[::3, ::3]) < 0.8
+assert iou(methods.mask, truth) > 0.95 and iou(methods.enlarged(methods.result["Random walker"].mask), truth) < 0.65
 
 # %% [markdown]
 # **Predict:** the next image is simulated speckle, as in radar. Its object has a hole and a second
@@ -486,12 +494,13 @@ on_speckle
 # Outside an explorer, the same comparison is one call, which gives each method's mask by name:
 
 # %%
-trials = compare_methods(on_speckle.image, on_speckle.seeds, polygons=False)
+trials = compare_methods(speckle, rasterize(dabs, speckle.shape), polygons=False)
 for name, trial in trials.items():
     print(f"{name:16}", "does not apply" if trial.refusal else f"{trial.mask.mean():.0%} selected")
 
 # %% tags=["claim"]
 assert max(trials, key=lambda name: iou(trials[name].mask, clover)) == "Snake"
+assert iou(trials["Snake"].mask, clover) > 0.9 and trials["Gaussian"].refusal
 
 # %% [markdown]
 # ## Exercises
@@ -522,7 +531,7 @@ check.object_chance(object_chance)
 # the last thing that you drew.
 
 # %%
-correction = CutOutExplorer(cup, check.SHADOWED, truth=cup_truth)
+correction = CutOutExplorer(cup, check.SHADOWED, truth=truth)
 correction
 
 # %%
@@ -532,7 +541,7 @@ my_stroke = Stroke([(385, 180)], radius=4, label=1)  # SOLUTION
 check.small_correction(my_stroke)
 
 # %% tags=["claim"]
-assert iou(correction.mask, cup_truth) < 0.97
+assert iou(correction.mask, truth) < 0.97
 assert all(check.small_correction(Stroke([(385, 180)], radius)) for radius in (3, 9, 12))
 
 # %% [markdown]
@@ -576,6 +585,41 @@ def guided_row(posterior, tie):
 
 # %%
 check.guided_row(guided_row)
+
+# %% [markdown]
+# ### Your cut-out under the mouse
+#
+# The next cell joins your Bayes' rule and your connected components to the system of step 3, which is
+# exercise 4 on a grid. Once exercises 1 and 3 are right, run it and paint. It lacks the frame, the refit
+# and the sharpening. Can you find strokes for which that shows?
+
+
+# %%
+def both_cut_outs(image, seeds, trust=1):
+    shape = working_shape(image.shape, 15_000)
+    colors, marks = whitened_colors(shrink(image, shape)), shrink_seeds(seeds, shape).ravel()
+    if 1 not in marks or marks.max() == 1:
+        return "Paint both the background and the object."
+
+    cells = np.floor(colors / (colors.std(axis=(0, 1)) + 1e-9)).reshape(len(marks), -1)
+    bins = np.unique(cells, axis=0, return_inverse=True)[1].ravel()  # each pixel's bin
+    p = object_chance(np.bincount(bins, marks > 1), np.bincount(bins, marks == 1))[bins]
+
+    W = grid_graph(*edge_weights(colors, beta=1))
+    tie, u, x = 16 * trust / len(marks), marks == 0, 1.0 * (marks > 1)
+    rows = (sparse.diags_array(W.sum(axis=1, dtype=float) + tie) - W).tocsr()[u]
+    x[u] = spsolve(rows[:, u], tie * p[u] - rows[:, ~u] @ x[~u])
+
+    outside = ~touched_pieces(x.reshape(shape) > 0.5, marks.reshape(shape) > 1)
+    mask = ~touched_pieces(outside, marks.reshape(shape) == 1)
+    return {"Yours": resample_labels(mask, image.shape), "cut_out": cut_out(image, seeds).mask}
+
+
+my_cut_out = explore(both_cut_outs, cup, strokes, trust=[0, 0.1, 1, 10, 100, 10_000])
+my_cut_out
+
+# %% tags=["claim"]
+assert iou(my_cut_out.mask, truth) > 0.9, iou(my_cut_out.mask, truth)
 
 # %% [markdown]
 # ### 5. How much trust? (medium)
@@ -635,29 +679,39 @@ assert low[0] > 0.85 and high[0] < 0.5 and high[1] > 0.95 and low[1] < 0.85, (lo
 #
 # To practice first, win back the rest of this man's face.
 
+# %% tags=["image"]
+photo = sample("camera")  # or: load_image("mine.jpg")
+
 # %%
+scale = np.divide(photo.shape[:2], 512)  # the points below suit 512 × 512 pixels
 mine = CutOutExplorer(
-    sample("camera"),
+    photo,
     [
-        Stroke([(30, 30), (30, 480), (480, 480)], radius=4, label=1),
-        Stroke([(90, 210), (200, 120), (420, 60)], radius=4, label=2),
+        Stroke([(30, 30), (30, 480), (480, 480)] * scale, radius=4, label=1),
+        Stroke([(90, 210), (200, 120), (420, 60)] * scale, radius=4, label=2),
     ],
 )
 mine
 
 # %% tags=["claim"]
-assert mine.mask[140:180, 215:250].mean() < 0.8
+assert mine.mask[140:180, 215:250].mean() < 0.8 and mine.mask[200:400, 60:140].mean() > 0.95
 
 # %% [markdown]
-# The next cell can use `mine.image`, `mine.seeds` and `mine.mask`. To try every method on your
-# photo, run `MethodsExplorer(mine.image, mine.shapes)`. Outside a notebook, the whole tool is:
+# To try every method on your photo and strokes, paste this into a new cell:
+#
+# ```python
+# MethodsExplorer(mine.image, mine.shapes, polygons=False)
+# ```
+#
+# With no explorer, the whole tool is the following. It writes the file `mine-cut-out.png`.
 #
 # ```python
 # from segtools import Stroke, cut_out, load_image, rasterize, save_cutout
 #
-# image = load_image("photo.jpg")
-# seeds = rasterize([Stroke([(10, 10)], label=1), Stroke([(200, 300)], label=2)], image.shape)
-# save_cutout("cutout.png", image, cut_out(image, seeds).mask)
+# image = load_image("mine.jpg")
+# middle = image.shape[0] // 2, image.shape[1] // 2
+# seeds = rasterize([Stroke([(10, 10)], label=1), Stroke([middle], label=2)], image.shape)
+# save_cutout("mine-cut-out.png", image, cut_out(image, seeds).mask)
 # ```
 #
 # ## Choosing a method

@@ -1,11 +1,12 @@
 # %% [markdown]
 # # 11 · Graph cuts
 #
-# **75 minutes.** You need [lesson 3](03_random_walker.ipynb), for seeds and the graph of pixels. The
-# color model comes from [lesson 8](08_cut_out.ipynb), and is recalled here.
+# **135 minutes.** For two classes, do exercises 1 and 2 and break before "The same graph for a
+# photo". You need [lesson 3](03_random_walker.ipynb), for seeds and the graph of pixels. The color
+# model comes from [lesson 8](08_cut_out.ipynb), and is recalled here.
 #
 # An image of a million pixels has $2^{1000000}$ possible masks. In this lesson we give every one of
-# them a score, and then find the very best, exactly, in a fraction of a second. After it you can
+# them a score, and then find the very best, exactly, and in seconds. After it you can
 # **write** a segmentation as an energy, **find** a maximum flow by hand, **explain** why that gives
 # the best mask, and **predict** when a cut will shrink an object.
 
@@ -16,29 +17,21 @@ import matplotlib.pyplot as plt
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_flow
-from skimage.transform import resize
 
-from segtools import Stroke, edge_weights, graph_cut, iou, random_walker, rasterize, sample
+from segtools import (
+    Stroke,
+    edge_weights,
+    graph_cut,
+    grid_graph,
+    iou,
+    load_image,
+    random_walker,
+    rasterize,
+    sample,
+)
 from segtools.exercises import graph_cuts as check
-from segtools.widgets import GraphCutExplorer
-
-# %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.jpg"), and then paint your own strokes.
-photo = sample("coffee")
-shape = np.maximum(np.multiply(photo.shape[:2], 300) // max(photo.shape[:2]), 1)  # 300 pixels long
-photo = resize(photo, shape)
-
-
-def stroke(points, label):
-    """A stroke through points that are given as fractions of the height and the width."""
-    return Stroke(np.round(np.multiply(points, shape - 1)), radius=2, label=label)
-
-
-strokes = [
-    stroke([(0.05, 0.22), (0.08, 0.05), (0.75, 0.05)], label=1),
-    stroke([(0.15, 0.87), (0.92, 0.8)], label=1),
-    stroke([(0.42, 0.22), (0.28, 0.48), (0.8, 0.48)], label=2),
-]
+from segtools.resizing import resample_labels, shrink, shrink_seeds, working_shape
+from segtools.widgets import GraphCutExplorer, explore
 
 # %% [markdown]
 # ## Cut out the cup
@@ -53,24 +46,38 @@ strokes = [
 # <details><summary>Answer</summary>
 #
 # It is the red part of the data term, pixel for pixel. The wood and the saucer share some colors, so
-# the mask has specks and holes. As λ rises, the small ones go first and the large ones last.
+# the mask has specks and holes. As λ rises, the outline gets ever shorter, and most of them go.
 #
 # </details>
 
 # %%
-explorer = GraphCutExplorer(photo, strokes, smoothness=500)
+cup = shrink(sample("coffee"), (200, 300))
+strokes = [
+    Stroke([(10, 66), (16, 15), (149, 15)], radius=2, label=1),
+    Stroke([(30, 260), (183, 239)], radius=2, label=1),
+    Stroke([(84, 66), (56, 144), (159, 144)], radius=2, label=2),
+]
+explorer = GraphCutExplorer(cup, strokes, smoothness=500)
 explorer
 
 # %%
-print(f"At λ = {explorer.settings['smoothness']:g}, the object has {explorer.mask.sum():,} pixels.")
+if explorer.has_result:  # reads the explorer above
+    print(f"At λ = {explorer.settings['smoothness']:g}, {explorer.mask.sum():,} pixels are object.")
 
 # %% tags=["claim"]
+from scipy import ndimage
+
 from segtools import coffee_cup
 
-cup = coffee_cup()[1][::2, ::2]
-rough = graph_cut(photo, explorer.seeds, smoothness=0)
-assert np.array_equal(rough.mask[explorer.seeds == 0], rough.gains[explorer.seeds == 0] > 1e-6)
-assert iou(explorer.mask, cup) > 0.93 > 0.85 > iou(rough.mask, cup)
+truth = coffee_cup()[1][::2, ::2]
+cuts = [graph_cut(cup, explorer.seeds, smoothness=each) for each in (0, 5, 50, 500, 10_000)]
+rough, free = cuts[0], explorer.seeds == 0
+assert np.array_equal(rough.mask[free], rough.gains[free] > 1e-6)
+assert iou(explorer.mask, truth) > 0.93 > 0.85 > iou(rough.mask, truth)
+lengths = [sum(np.diff(cut.mask, axis=axis).sum() for axis in (0, 1)) for cut in cuts]
+pieces = [ndimage.label(cut.mask)[1] + ndimage.label(~cut.mask)[1] for cut in cuts]
+assert np.all(np.diff(lengths) < 0) and pieces[-1] < pieces[0] / 20, (lengths, pieces)
+assert cuts[-1].mask.mean() > rough.mask.mean()  # said under "the shrinking bias"
 
 # %% [markdown]
 # ## An energy
@@ -131,6 +138,9 @@ energies = {
 }
 for x in sorted(energies, key=energies.get)[:4]:
     print(x, "has energy", energies[x])
+
+# %% tags=["claim"]
+assert min(energies, key=energies.get) == (1, 1, 1, 0) and min(energies.values()) == 5
 
 # %% [markdown]
 # Every further pixel doubles the work, so this is hopeless beyond about 30 pixels. Changing one pixel
@@ -253,7 +263,7 @@ assert flow[0].sum() == maximum_flow(sparse.csr_array(capacity), 0, 5).flow_valu
 # negative.
 
 # %%
-small, small_seeds = photo[::3, ::3], rasterize(strokes, photo.shape)[::3, ::3]
+small, small_seeds = cup[::3, ::3], rasterize(strokes, cup.shape)[::3, ::3]
 result = graph_cut(small, small_seeds, smoothness=50, beta=0.2)
 down, across = edge_weights(small, beta=0.2)
 
@@ -283,8 +293,10 @@ assert np.isclose(most_flow, cut_cost, rtol=0.002, atol=0.5)
 #
 # ## Where it fails: the shrinking bias
 #
-# The smoothness term charges for every step of the boundary, so it favors short boundaries. The
-# shortest one that obeys the seeds runs tightly around a stroke. To see this alone, we turn the colors
+# The smoothness term charges for every step of the boundary, so it favors short boundaries. Short need
+# not mean small: the cup grows as λ rises, because filling a hole shortens the boundary too. But where
+# neither colors nor a clear edge hold the boundary, the shortest one that obeys the seeds runs tightly
+# around a stroke. To see this alone, we turn the colors
 # off, and simulate a common trouble: two regions that look alike, with a dark line between them that
 # fades out for 24 pixels. Each region gets one small dab. The random walker gets the same seeds and the
 # same weights.
@@ -327,6 +339,7 @@ shrunk, walked, cured = (found.mask for _, found in trials.values())
 left = np.indices(broken.shape)[1] < 51
 assert shrunk.sum() < 30 and iou(walked, left) > 0.93 and iou(cured, left) > 0.95
 assert sum(np.diff(shrunk, axis=axis).sum() for axis in (0, 1)) == 20
+assert shrunk[dabs == 2].all() and np.sum(broken[:, 50] > 100) == 24
 
 # %% [markdown]
 # The walker bridges the gap from the same two dabs, and the cut needs longer strokes. Yet the two
@@ -441,6 +454,42 @@ def max_flow(capacity):
 check.max_flow(max_flow)
 
 # %% [markdown]
+# ### Your cut under the mouse
+#
+# The next cell builds the `capacity` matrix for a copy of only 300 pixels, in whole numbers. Your
+# `source_side` turns SciPy's flow into a mask, and your `max_flow` finds the flow's value by itself. Once
+# exercises 2 and 3 are right, run it and paint. The two masks differ only where rounding tips a near tie.
+
+
+# %%
+def both_cuts(image, seeds, smoothness=5):
+    shape = working_shape(image.shape, 300)
+    small, marks = shrink(image, shape), shrink_seeds(seeds, shape).clip(max=2)
+    result = graph_cut(small, marks, smoothness=smoothness, beta=0.2)
+
+    gains = np.select([marks == 2, marks == 1], [1000, -1000], result.gains).ravel()
+    links = np.pad(smoothness * grid_graph(*edge_weights(small, beta=0.2)).toarray(), 1)
+    links[0, 1:-1], links[1:-1, -1] = gains.clip(min=0), (-gains).clip(min=0)
+    capacity = np.rint(20 * links).astype(np.int32)
+
+    found = maximum_flow(sparse.csr_array(capacity), 0, len(capacity) - 1)
+    mask = source_side(capacity, found.flow.toarray())[1:-1].reshape(shape)
+    return {
+        "Yours": resample_labels(mask, image.shape),
+        "graph_cut": resample_labels(result.mask, image.shape),
+        "Your maximum flow": max_flow(capacity),
+        "SciPy's": found.flow_value,
+    }
+
+
+my_cut = explore(both_cuts, cup, strokes, smoothness=(0, 50))
+my_cut
+
+# %% tags=["claim"]
+assert my_cut.result["Your maximum flow"] == my_cut.result["SciPy's"]
+assert iou(my_cut.mask, my_cut.result["graph_cut"]) > 0.98 and iou(my_cut.mask, truth) > 0.8
+
+# %% [markdown]
 # ### 4. Experiment: how large must a seed be? (medium)
 #
 # The next cell simulates a noisy square, 60 pixels wide, with a square seed at its center. It cuts
@@ -493,17 +542,41 @@ for side, strength in itertools.product((6, 16, 18, 30), (1, 100)):
 # ## Your own image
 #
 # Press **Upload**, and paint the background and the object. Raise λ until the specks are gone, and stop
-# before thin parts go too. Where the cut is wrong, add a stroke.
+# before thin parts go too. Where the cut is wrong, add a stroke. A phone's photo is cut on a smaller
+# copy, and **Save cut-out** redraws that outline on the full photo, as lesson 8 does.
+
+# %% tags=["image"]
+photo = sample("camera")  # or: load_image("mine.jpg")
 
 # %%
+scale = np.divide(photo.shape[:2], 512)  # the points below suit 512 × 512 pixels
 mine = GraphCutExplorer(
-    sample("camera"),
+    photo,
     [
-        Stroke([(30, 30), (30, 480), (480, 480), (490, 200)], radius=4, label=1),
-        Stroke([(90, 210), (200, 120), (420, 60)], radius=4, label=2),
+        Stroke([(30, 30), (30, 480), (480, 480), (490, 200)] * scale, radius=4, label=1),
+        Stroke([(90, 210), (200, 120), (420, 60)] * scale, radius=4, label=2),
     ],
 )
 mine
+
+# %% [markdown]
+# Now put the walker beside the cut. Run the next cell again to fetch your photo and strokes from above.
+# Both methods get the same weights, and at first neither sees the colors, so they differ only in the
+# exponent $k$. Clear the drawing and try single dabs: which method shrinks to one? Then tick *colors*.
+
+
+# %%
+def cut_and_walk(image, seeds, beta=0.2, colors=False):
+    seeds = seeds.clip(max=2)  # a cut has only two sides
+    return {
+        "Cut": graph_cut(image, seeds, beta=beta, colors=colors).mask,
+        "Walker": random_walker(image, seeds, beta=beta).mask,
+    }
+
+
+# Starts from the explorer above.
+beside = explore(cut_and_walk, mine.image, mine.shapes, beta=[0.05, 0.2, 1, 5, 20], colors=False)
+beside
 
 # %% [markdown]
 # ## Key points

@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 12 · Learned features
 #
-# **75 minutes, optional.** You need lessons 3 and 8.
+# **120 minutes, optional.** For two classes, do exercise 1 and break before "The same walker on
+# another graph". You need lessons 3 and 8.
 #
 # Why learn graphs and linear systems, when neural networks exist? Because the two do different jobs. A
 # network is very good at *describing* each part of a photo. Something must still turn those descriptions
@@ -23,9 +24,9 @@ from segtools import (
     coffee_cup,
     cut_out,
     feature_colors,
-    feature_similarity,
     iou,
     learned_features,
+    load_image,
     noisy_image,
     patch_vectors,
     patch_walk,
@@ -37,8 +38,8 @@ from segtools import (
 )
 from segtools.exercises import patches as check
 from segtools.plots import Heat, Photo, Picture, Regions, Selection, show
-from segtools.resizing import resample_labels, shrink, working_shape
-from segtools.widgets import FeatureCutOutExplorer, SimilarityExplorer
+from segtools.resizing import resample_labels, shrink_seeds
+from segtools.widgets import FeatureCutOutExplorer, SimilarityExplorer, explore
 
 # %% [markdown]
 # ## Features that we design: a filter bank
@@ -48,7 +49,7 @@ from segtools.widgets import FeatureCutOutExplorer, SimilarityExplorer
 # 90°. Both regions have the same grays, and every joint is a stronger edge than the oval's outline.
 #
 # The explorer shows lesson 8's `cut_out` twice, from the same strokes: with color alone, and with features
-# that describe the texture around each pixel.
+# that describe the texture around each pixel. Its last panel gives like features like colors.
 #
 # **Predict:** how far does the object spread from its stroke with color alone?
 #
@@ -115,8 +116,8 @@ assert np.corrcoef(down.ravel(), texture_features(wall)[..., 6].ravel())[0, 1] >
 # china, red glaze and brown coffee are all one thing, and that brown wood is another?
 #
 # Nobody knows how to write them down, so they are learned. **DINOv2** is a neural network published by
-# Maxime Oquab and colleagues in 2023. It cuts a photo into **patches** of 14 × 14 pixels, and gives each
-# patch a vector of 384 numbers. The network is a *vision transformer*: in each of its twelve layers, every
+# Maxime Oquab and colleagues in 2023. It cuts a photo into **patches** of 14 × 14 pixels (we resize
+# the photo so that there are about 1,200), and gives each patch a vector of 384 numbers. The network is a *vision transformer*: in each of its twelve layers, every
 # patch updates its vector from those of all the other patches. So a vector describes the patch in its
 # context, and not just its own pixels.
 #
@@ -124,23 +125,10 @@ assert np.corrcoef(down.ravel(), texture_features(wall)[..., 6].ravel())[0, 1] >
 # had to give matching descriptions to different crops of the same photo, over 142 million photos. We use
 # the smallest version as it is, and train nothing.
 
-# %% tags=["image"]
-# Swap the image here, for instance for segtools.load_image("mine.jpg").
-photo = sample("coffee")
-photo = shrink(photo, working_shape(photo.shape, 240_000))
-scale = np.divide(photo.shape[:2], (400, 600))  # the points below suit 400 × 600 pixels
-strokes = [
-    Stroke([(60, 540), (370, 520)] * scale, radius=4, label=1),
-    Stroke([(200, 110), (330, 260)] * scale, radius=4, label=2),
-]
-cup, cup_truth = coffee_cup()
-truth = cup_truth if np.array_equal(photo, cup) else None  # model-labelled, as in lesson 8
-
 # %% tags=["needs-torch"]
-features = learned_features(photo)  # about a second, once the model is loaded
-print(
-    f"{photo.shape[:2]} pixels became {features.shape[:2]} patches of {features.shape[2]} numbers"
-)
+cup, truth = coffee_cup()  # the outline is model-labelled, as in lesson 8
+features = learned_features(cup)  # about a second, once the model is loaded
+print(f"{cup.shape[:2]} pixels became {features.shape[:2]} patches of {features.shape[2]} numbers")
 
 # %% [markdown]
 # We cannot look at 384 channels, so here are two ways to get an idea of them.
@@ -164,19 +152,19 @@ print(
 # </details>
 
 # %%
-similar = SimilarityExplorer(photo, ((250, 130) * scale).astype(int))
+similar = SimilarityExplorer(cup, (250, 130))
 similar
 
 # %% tags=["claim"]
 assert similar.result[220, 410] > similar.result[290, 60] + 0.5
 
 # %% [markdown]
-# Here is that similarity in plain NumPy, for the patch that you clicked last:
+# Here is that similarity in plain NumPy, for the dot on the saucer:
 
 # %% alt="A coarse map of cosine similarity, in which the saucer is a bright ring."
-centered = similar.features - similar.features.mean(axis=(0, 1))
+centered = features - features.mean(axis=(0, 1))
 unit = centered / np.linalg.norm(centered, axis=2, keepdims=True)
-patch = tuple(((np.add(similar.point, 0.5)) / similar.image.shape[:2] * unit.shape[:2]).astype(int))
+patch = 250 * unit.shape[0] // 400, 130 * unit.shape[1] // 600
 cosine = unit @ unit[patch]
 
 plt.figure(figsize=(6, 3.5))
@@ -185,8 +173,7 @@ plt.gca().set(xlabel="patch column", ylabel="patch row", title="Similarity to on
 plt.show()
 
 # %% tags=["claim"]
-library = feature_similarity(features, photo.shape, similar.point)
-assert np.allclose(resample_labels(cosine, photo.shape), library, atol=1e-4)
+assert np.allclose(resample_labels(cosine, cup.shape), similar.result, atol=1e-4)
 
 # %% [markdown]
 # ## The same walker on another graph
@@ -223,6 +210,7 @@ print("walker's P(object) ", *(f"{value:.2f}" for value in x))
 
 # %% tags=["claim"]
 assert x[4] > 0.9 and f[4] @ f[0] < f[4] @ f[6]
+assert np.allclose(np.exp(-5.5 * (2 - 2 * np.array([0.9, 0.5, 0]))), [0.33, 0.004, 2e-5], rtol=0.2)
 
 # %% [markdown]
 # The patch at 100° is nearer to the background's seed, 70° away, than to the object's. But a chain of
@@ -231,33 +219,30 @@ assert x[4] > 0.9 and f[4] @ f[0] < f[4] @ f[6]
 # chain. In a photo, such a chain leads from the saucer up the side of the cup, to its rim and the coffee.
 # Using unmarked data in this way is called **semi-supervised learning**, or **label propagation**.
 #
-# `patch_walk` solves this system on the real features, with two additions in the manner of lesson 8. A
-# stroke covers only part of a patch, so that patch gets an extra edge straight to the label, like lesson 8's
-# $\lambda$, whose weight grows with the share that is covered. Patches on the photo's frame get such an edge to the
-# background, if they are unlike those under the object's stroke.
-#
-# Its answer is as coarse as the patches. So it becomes the *prior* in lesson 8's Bayes' rule: it multiplies
-# the color likelihood at each pixel, and the guided walker then finds the exact outline. Before that,
-# `cut_out` splits the patches' probabilities into a low and a high group by Otsu's method (lesson 0), and pushes
-# the low ones toward 0 and the high ones toward 1. It also shrinks the object a little, because a
-# patch that holds only a sliver of the cup is still described as cup.
+# `patch_walk` does this on the real features, and like lesson 8 it takes the photo's frame for a faint
+# background stroke. Its answer is as coarse as the patches. So `cut_out` uses it as the *prior* in Bayes'
+# rule: it multiplies the color likelihood at each pixel, and the guided walker finds the exact outline.
 
 # %%
-seeds = rasterize(strokes, photo.shape)
-on_patches = patch_walk(features, seeds)[1]
+strokes = [
+    Stroke([(60, 540), (370, 520)], radius=4, label=1),
+    Stroke([(200, 110), (330, 260)], radius=4, label=2),
+]
+seeds = rasterize(strokes, cup.shape)
+on_patches = resample_labels(patch_walk(features, seeds)[1], cup.shape)
+on_pixels = cut_out(cup, seeds, features=features).mask
+colored = Photo(feature_colors(features, cup.shape))
 show(
-    Picture(
-        "Features, and the strokes",
-        Photo(feature_colors(features, photo.shape)),
-        Regions(seeds, opacity=1),
-    ),
-    Picture("Walk on patches", Heat(resample_labels(on_patches, photo.shape), "P(object)", 0, 1)),
-    Picture(
-        "Then on pixels", Photo(photo), Selection(cut_out(photo, seeds, features=features).mask)
-    ),
+    Picture("Features, and the strokes", colored, Regions(seeds, opacity=1)),
+    Picture("Walk on patches", Heat(on_patches, "P(object)", 0, 1)),
+    Picture("Then on pixels", Photo(cup), Selection(on_pixels)),
     caption="The patches decide what belongs to the object, and the pixels decide where its outline runs.",
     alt="A blocky false-color cup, a blocky map that is bright on cup and saucer, and a clean cut-out.",
 )
+
+# %% tags=["claim"]
+blocky = max(iou(on_patches > level, truth) for level in np.arange(0.1, 1, 0.05))
+assert 0.88 < blocky < iou(on_pixels, truth) - 0.02, blocky
 
 # %% [markdown]
 # ## The gain
@@ -276,13 +261,13 @@ show(
 # </details>
 
 # %%
-explorer = FeatureCutOutExplorer(photo, strokes, truth=truth)
+explorer = FeatureCutOutExplorer(cup, strokes, truth=truth)
 explorer
 
 # %% tags=["claim"]
 assert iou(explorer.preview.by_color.mask, truth) < 0.85 and iou(explorer.mask, truth) > 0.97
 spoon = [strokes[0], Stroke([(200, 110), (330, 260)], 4, 1), Stroke([(260, 360), (305, 360)], 4, 2)]
-found = cut_out(photo, rasterize(spoon, photo.shape), features=features).mask
+found = cut_out(cup, rasterize(spoon, cup.shape), features=features).mask
 assert found[255:310, 340:390].mean() > 0.9 and found.mean() < 0.05
 
 # %% [markdown]
@@ -294,8 +279,8 @@ assert found[255:310, 340:390].mean() > 0.9 and found.mean() < 0.05
 # ## Where learned features lose
 #
 # **Thin parts.** A patch is 14 pixels wide, so the walk on patches cannot draw a line that is 4 pixels wide.
-# It either misses the line or makes it far too thick. In `cut_out` the color likelihood rescues such a part,
-# but only if its color is distinct and your stroke has shown it. On thin parts, it is color that does the work.
+# It either misses the line or makes it far too thick. In `cut_out` the color likelihood wins much of such a
+# part back, if its color is distinct and your stroke has shown it. But then color alone does better still.
 #
 # **Images unlike the training photos.** In radar speckle the evidence is statistical: the regions differ in
 # the distribution of thousands of noisy values. The snake of lesson 5 is built on exactly that model.
@@ -312,7 +297,8 @@ speckle = noisy_image(clover, "gamma", distance=0.05)
 dabs = [Stroke([(155, 15), (155, 215)], label=1), Stroke([(45, 55), (60, 100)], label=2)]
 on_clover = rasterize([*dabs, Stroke([(32, 185)], label=2)], clover.shape)  # a dab on each piece
 
-on_spokes = resample_labels(patch_walk(learned_features(spokes), on_hub)[1], wheel.shape)
+spoke_features = learned_features(spokes)
+on_spokes = resample_labels(patch_walk(spoke_features, on_hub)[1], wheel.shape)
 by_features = cut_out(speckle, on_clover, features=learned_features(speckle))
 results = [
     ("Color alone", spokes, wheel, cut_out(spokes, on_hub).mask),
@@ -325,19 +311,23 @@ show(
         Picture(
             f"{name}: IoU {iou(mask, true):.2f}",
             Photo(image),
-            Regions(mask, opacity=0.2, label=2),
+            Regions(mask, opacity=0.4, label=3),
         )
         for name, image, true, mask in results
     ),
     columns=2,
-    caption="Two simulated images. Top: the patches are too coarse for the spokes. Bottom: they blur the shape "
+    caption="Two simulated images. Top: the patches find the hub and miss the spokes. Bottom: they blur the shape "
     "and miss its hole, where the snake follows it closely.",
-    alt="A wheel outlined closely and then in blocks, and a clover in speckle outlined well and roughly.",
+    alt="A wheel found whole and then only at its hub, and a clover in speckle outlined well and roughly.",
 )
 
 # %% tags=["claim"]
 scores = [iou(mask, true) for _, _, true, mask in results]
 assert scores[0] > scores[1] + 0.2 and scores[2] > scores[3] + 0.05, scores
+assert scores[1] + 0.1 < iou(cut_out(spokes, on_hub, features=spoke_features).mask, wheel) < scores[0]
+assert np.mean(on_spokes[wheel & (radius > 50)] > 0.5) < 0.1 and on_spokes[160, 270] > 0.5
+hole = ndimage.binary_fill_holes(clover) & ~clover
+assert by_features.mask[hole].mean() > 0.8 and results[2][3][hole].mean() < 0.3 and scores[2] > 0.85
 
 # %% [markdown]
 # There is a third cost. When a filter bank fails, you can work out why. When the network fails, you can look
@@ -416,10 +406,7 @@ check.walk_on_patches(walk_on_patches)
 vectors = patch_vectors(features)  # centered, and of about unit length
 grid = vectors.shape[:2]
 vectors = vectors.reshape(-1, vectors.shape[2])
-patch_seeds = np.zeros(grid, int)
-places = np.argwhere(seeds) * grid // seeds.shape  # the patch of each marked pixel
-patch_seeds[tuple(places.T)] = seeds[seeds > 0]
-patch_seeds = patch_seeds.ravel()
+patch_seeds = shrink_seeds(seeds, grid).ravel()  # a patch is marked if a stroke touches it
 
 # %% alt="Three maps of the probability. The first is nearly uniform, and the others show the cup and saucer."
 # BEGIN SOLUTION
@@ -458,25 +445,64 @@ assert abs(walks[0][free].mean() - np.mean(patch_seeds[~free] == 2)) < 0.05
 # ## Your own image
 #
 # Press **Upload**, and paint one stroke on the background and one on your object. The first result takes a
-# second longer, while the network looks at the photo. The photo stays on the computer that runs this
+# second longer, while the network looks at the photo. The network runs on the computer that runs this
 # notebook. **Save cut-out** gives the result with features, at full size.
 
+# %% tags=["image"]
+photo = sample("astronaut")  # or: load_image("mine.jpg")
+
 # %%
+scale = np.divide(photo.shape[:2], 512)  # the points below suit 512 × 512 pixels
 mine = FeatureCutOutExplorer(
-    sample("astronaut"),
+    photo,
     [
-        Stroke([(20, 20), (200, 10)], radius=4, label=1),
-        Stroke([(90, 220), (420, 150)], radius=4, label=2),
+        Stroke([(20, 20), (200, 10)] * scale, radius=4, label=1),
+        Stroke([(90, 220), (420, 150)] * scale, radius=4, label=2),
     ],
 )
 mine
 
 # %% [markdown]
-# Outside a notebook, the whole tool is:
+# ### Your walker under the mouse
+#
+# Once exercises 2 and 3 are right, the next cell puts your two methods beside `patch_walk`. Run it again
+# to fetch your photo and strokes from above. Where does the chain of similar patches reach farther than
+# the nearest marked one? `patch_walk` keeps β at 5.5, and has the frame to help it.
+
+# %%
+described = {}  # the network looks at each photo only once
+
+
+def three_rules(image, seeds, beta=5.5):
+    if (key := (image.shape, hash(image.tobytes()))) not in described:
+        described[key] = learned_features(image)
+    patches = patch_vectors(described[key])
+    grid, vectors = patches.shape[:2], patches.reshape(-1, patches.shape[2])
+    marks = shrink_seeds(seeds.clip(max=2), grid).ravel()
+    maps = {
+        "Your nearest patch": nearest_label(vectors, marks).reshape(grid) - 1,
+        "Your walk": walk_on_patches(vectors, marks, beta).reshape(grid),
+        "patch_walk": patch_walk(described[key], seeds)[1:].sum(axis=0),
+    }
+    return {name: Heat(each, "P(object)", 0, 1) for name, each in maps.items()}
+
+
+# Starts from the explorer above.
+my_walk = explore(three_rules, mine.image, mine.shapes, beta=(0.5, 12, 0.5))
+my_walk
+
+# %% [markdown]
+# To click on the patches of your photo, paste this into a new cell:
 #
 # ```python
-# features = learned_features(image)  # once for each photo
-# mask = cut_out(image, seeds, features=features).mask  # after each stroke
+# SimilarityExplorer(mine.image)
+# ```
+#
+# With no explorer, the whole tool is:
+#
+# ```python
+# features = learned_features(cup)  # once for each photo
+# mask = cut_out(cup, seeds, features=features).mask  # after each stroke
 # ```
 #
 # ## Key points

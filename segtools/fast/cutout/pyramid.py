@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from segtools.resizing import shrink, working_shape
+from segtools.resizing import shrink, shrink_seeds, working_shape
 
 # No copy is more than about this many times as wide as the next.
 ZOOM = 4
@@ -35,20 +35,3 @@ def build_pyramid(image: np.ndarray, seeds: np.ndarray, smallest: tuple[int, int
         image, seeds = shrink(image, shape), shrink_seeds(seeds, shape)
         pyramid.append((image, seeds))
     return pyramid[::-1]
-
-
-def shrink_seeds(seeds: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """Seeds at a smaller size. Each marks the pixel that it falls in, so thin strokes survive.
-
-    A pixel is masked only if all that it covers is masked.
-    """
-    small = np.zeros(shape, seeds.dtype)
-    if seeds.min() < 0:
-        small[shrink((seeds >= 0).astype(np.float32), shape) == 0] = -1
-    places = np.divmod(np.flatnonzero(seeds > 0), seeds.shape[1])
-    rows, columns = (
-        (2 * at + 1) * new // (2 * old)
-        for at, new, old in zip(places, shape, seeds.shape, strict=True)
-    )
-    np.maximum.at(small, (rows, columns), seeds[places])
-    return small
