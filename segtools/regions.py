@@ -7,81 +7,157 @@ so form a tree (Salembier, Oliveras and Garrido, IEEE Transactions on Image Proc
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
-from segtools.fast.trees.components import add_up, choose, grow_tree
+from segtools.fast.trees import components
 
-BLUR = 0.8  # a Gaussian's σ, in pixels
+BLUR = 0.8  # a standard deviation, in pixels
 EVIDENCE = 2  # the least of area / perimeter × (edge - 1). Noise stays below it
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Bright regions that do not overlap. From `area` on, entry i describes label i + 1."""
+    """Bright regions that do not overlap. From `nodes` on, entry i describes label i + 1."""
 
-    smooth: np.ndarray  # the image as it was thresholded
+    smooth: np.ndarray
     labels: np.ndarray
+    nodes: np.ndarray  # its index among the tree's candidates
     area: np.ndarray
-    edge: np.ndarray  # the slope on the outline, as a multiple of the image's median slope
+    edge: np.ndarray
     low: np.ndarray  # the level of the surroundings
     height: np.ndarray  # the region's mean, above that
 
-    def relative_height(self, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mask of the regions to `keep`, and the image in the units of the nearest of them.
 
-        There, the region's mean is 1 and its surroundings are 0.
-        """
-        mask = np.r_[False, keep][self.labels]
-        if not mask.any():
-            return mask, np.zeros_like(self.smooth)
-        closest = ndimage.distance_transform_edt(~mask, None, False, return_indices=True)
-        nearest = self.labels[tuple(closest)] - 1
-        return mask, (self.smooth - self.low[nearest]) / self.height[nearest]
+class ComponentTree:
+    """The candidates: all regions above any threshold whose outline is steeper than noise makes it.
+
+    `gray` is finite, and has any number of axes. Only its `valid` pixels take part. `clutter` is
+    the slope that is found anywhere: that `quantile` of all slopes, and at least `rounding`.
+
+    Each candidate has an `area`, a `width` (a disk's diameter, from area / perimeter), an `edge`
+    (the slope on its outline, over the clutter) and its `evidence` (above 1).
+    """
+
+    def __init__(
+        self,
+        gray: np.ndarray,
+        valid: np.ndarray,
+        rounding: float,
+        blur: float = BLUR,
+        quantile: float = 0.5,
+    ) -> None:
+        self.smooth, self.valid = blurred(gray, blur), valid
+        self.slope = np.maximum(_slope(self.smooth), max(rounding, np.ptp(self.smooth) / 6e4) or 1)
+        sample = self.slope[valid] if valid.any() else np.ones(1)
+        rank = int(quantile * len(sample))
+        # The slopes of noise follow Rayleigh's law. This makes any quantile of them their median.
+        self.clutter = float(np.partition(sample, rank)[rank] / np.sqrt(-np.log2(1 - quantile)))
+
+        nodes, parents, is_whole, (area, length, logs) = self._grow()
+        # A geometric mean, so that an outline with one weak side is weak.
+        edge = np.exp(logs * is_whole / length.clip(1))
+        thickness = np.minimum(area, len(sample) - area) / length.clip(1)  # or that of all the rest
+        kept = np.flatnonzero((edge - 1) * thickness > EVIDENCE)
+        self.area, self.edge = area[kept], edge[kept]
+        self.width = 2.5 * gray.ndim * self.area / length[kept]  # a staircase is a quarter longer
+        self.evidence = (self.edge - 1) * thickness[kept] / EVIDENCE
+
+        numbers = np.zeros(len(parents), np.int32)
+        numbers[kept] = np.arange(1, len(kept) + 1)
+        components.inherit(parents, numbers)
+        self.smallest = numbers.take(nodes)  # 1 + the smallest candidate that holds each pixel
+        self._parents = numbers[np.append(0, parents[kept])]
+
+    def _grow(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each pixel's node. Each node's parent, whether it is a whole region, and its sums."""
+        levels = ((self.smooth - self.smooth.min()) / self.clutter + 1).astype(np.uint16)
+        levels = framed(levels * self.valid)
+        steps = tuple(sign * stride // 2 for stride in levels.strides for sign in (-1, 1))
+        flat = levels.ravel()
+        order = np.argsort(~flat, kind="stable")[: np.count_nonzero(flat)]
+        nodes, parents, roots = (np.zeros(flat.size, np.int32) for _ in range(3))
+        parents = parents[: components.grow_tree(flat, order, steps, nodes, parents, roots)]
+        del order, roots
+        sums, node_levels = np.zeros((len(parents), 3)), np.zeros(len(parents), np.uint16)
+        logs = framed(np.log(self.slope / self.clutter)).ravel()
+        components.add_sides(flat, steps, nodes, logs, sums)
+        components.add_to_ancestors(parents, sums)
+        node_levels[nodes] = flat
+        is_whole = node_levels > node_levels[parents]
+        return unframed(nodes.reshape(levels.shape)), parents, is_whole, sums.T
+
+    def totals(self, sums: np.ndarray) -> np.ndarray:
+        """From a row of sums for each number in `smallest`, to one for each whole candidate."""
+        components.add_to_ancestors(self._parents, sums)
+        return sums[1:]
+
+    def best(self, gains: np.ndarray) -> Regions:
+        """The candidates that have the largest total gain, of all sets that do not overlap."""
+        owners = np.zeros(len(self._parents), np.int32)
+        components.choose(self._parents, np.append(0, gains), np.zeros(len(owners)), owners)
+        is_chosen = owners[1:] == np.arange(1, len(owners))
+        labels = np.append(0, is_chosen.cumsum()).astype(np.int32)[owners].take(self.smallest)
+        rim = (labels > 0) & around(np.maximum, self.valid & (labels == 0))
+        low = means(labels, around(np.minimum, around(np.minimum, self.smooth)), rim)
+        height = np.maximum(means(labels, self.smooth, labels > 0) - low, self.clutter)
+        nodes = np.flatnonzero(is_chosen)
+        return Regions(self.smooth, labels, nodes, self.area[nodes], self.edge[nodes], low, height)
 
 
 def bright_regions(
     gray: np.ndarray, valid: np.ndarray | None = None, rounding: float = 0, largest: float = 1
 ) -> Regions:
-    """Of all regions above any threshold, those with the largest total of area × edge².
+    """The regions of any shape that stand out most. None covers more than the share `largest`."""
+    tree = ComponentTree(gray, np.ones(gray.shape, bool) if valid is None else valid, rounding)
+    return tree.best(tree.area * (tree.edge - 1) ** 2 * (tree.area <= largest * tree.valid.sum()))
 
-    `gray` is finite, and has any number of axes. Only its `valid` pixels take part. A slope below
-    `rounding` is not told from none. No region covers more than the share `largest` of the pixels.
-    """
-    valid = np.ones(gray.shape, bool) if valid is None else valid
-    smooth = ndimage.gaussian_filter(np.asarray(gray, np.float32), BLUR)
-    bottom, span = smooth.min(), float(np.ptp(smooth))
+
+def means(labels: np.ndarray, values: np.ndarray, where: np.ndarray) -> np.ndarray:
+    """For each label from 1 on, the mean of the values at those of its pixels that are `where`."""
+    owners, count = labels[where].astype(np.intp), labels.max() + 1
+    return (np.bincount(owners, values[where], count) / np.bincount(owners, None, count).clip(1))[
+        1:
+    ]
+
+
+def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float = 0.5) -> float:
+    """The value below which lies that share of the weight, interpolated between the values."""
+    order = np.argsort(values)
+    below = np.cumsum(weights[order]) - weights[order] / 2
+    return float(np.interp(share * weights.sum(), below, values[order]))
+
+
+def around(combine: np.ufunc, values: np.ndarray) -> np.ndarray:
+    """The minimum or maximum of each 3 × 3 window. SciPy's filters take ten times as long."""
+    for axis in range(values.ndim):
+        old, values = values.swapaxes(0, axis), values.copy()
+        new = values.swapaxes(0, axis)
+        combine(new[1:], old[:-1], out=new[1:])
+        combine(new[:-1], old[1:], out=new[:-1])
+    return values
+
+
+def blurred(gray: np.ndarray, sigma: float) -> np.ndarray:
+    """A float32 copy, blurred by three weights along each axis. `sigma` is at most 0.8."""
+    smooth = np.array(gray, np.float32, order="C")
+    for axis in range(gray.ndim):
+        along = smooth.swapaxes(0, axis)
+        flow = (along[1:] - along[:-1]) * np.float32(sigma**2 / 2)
+        along[:-1] += flow
+        along[1:] -= flow
+    return smooth
+
+
+def framed(values: np.ndarray) -> np.ndarray:
+    """Within a frame of zeros, one pixel wide."""
+    larger = np.zeros([side + 2 for side in values.shape], values.dtype)
+    unframed(larger)[...] = values
+    return larger
+
+
+def unframed(values: np.ndarray) -> np.ndarray:
+    return values[(slice(1, -1),) * values.ndim]
+
+
+def _slope(gray: np.ndarray) -> np.ndarray:
     axes = [axis for axis, side in enumerate(gray.shape) if side > 1]
-    squares = sum((np.gradient(smooth, axis=axis) ** 2 for axis in axes), np.zeros_like(smooth))
-    slope = np.maximum(np.sqrt(squares), max(rounding, span / 65_000) or 1)
-    clutter = float(np.median(slope[valid])) if valid.any() else 1
-
-    levels = np.pad(((smooth - bottom) / clutter + 1).astype(np.uint16) * valid, 1)
-    steps = np.outer(levels.strides, [-1, 1]).ravel() // levels.itemsize
-    flat = levels.ravel()
-    order = np.argsort(~flat, kind="stable")[: np.count_nonzero(flat)]
-    nodes, parents, roots = np.zeros((3, flat.size), np.int32)
-    parents = parents[: grow_tree(flat, order, steps, nodes, parents, roots)]
-    sums = np.zeros((len(parents), 4))
-    fields = (np.pad(each, 1).ravel() for each in (smooth, np.log(slope / clutter)))
-    add_up(flat, steps, nodes, parents, *fields, sums)
-    node_levels = np.zeros(len(parents), np.uint16)
-    node_levels[nodes] = flat
-
-    area, total, length, logs = sums.T
-    is_region = (node_levels > node_levels[parents]) & (length > 0)
-    length = length.clip(1)
-    # A geometric mean, so that an outline with one weak side is weak.
-    edge = np.exp(logs * is_region / length)
-    width = np.minimum(area, len(order) - area) / length  # of the region, or of all the rest
-    is_region &= ((edge - 1) * width > EVIDENCE) & (area <= largest * len(order))
-    owners = np.zeros(len(parents), np.int32)
-    choose(parents, area * edge**2 * is_region, np.zeros(len(parents)), owners)
-    chosen, numbers = np.unique(owners, return_inverse=True)
-    chosen = chosen[1:]
-    labels = numbers.astype(np.int32)[nodes].reshape(levels.shape)[(slice(1, -1),) * gray.ndim]
-
-    rim = (labels > 0) & ndimage.binary_dilation(valid & (labels == 0))
-    floors = np.bincount(labels[rim], ndimage.minimum_filter(smooth, 5)[rim])[1:]
-    low = floors / np.bincount(labels[rim])[1:]
-    height = np.maximum(total[chosen] / area[chosen] - low, clutter)
-    return Regions(smooth, labels, area[chosen], edge[chosen], low, height)
+    return np.sqrt(sum((np.gradient(gray, axis=axis) ** 2 for axis in axes), np.zeros_like(gray)))

@@ -1,1 +1,1 @@
-"""The loops behind segtools/regions.py."""
+"""The loops behind the component tree, and behind the splitting of its regions."""

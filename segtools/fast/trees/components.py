@@ -44,28 +44,39 @@ def grow_tree(levels, order, steps, nodes, parents, roots):
 
 
 @kernel()
-def add_up(levels, steps, nodes, parents, gray, slope, sums):
-    """Each region's area, its sum of `gray`, its outline's length, and the sum of `slope` on that.
+def add_sides(levels, steps, nodes, values, sums):
+    """What each node adds to the area, to the outline's length, and to the sum of `values` on it.
 
     The side between two pixels joins the outline with the brighter, and leaves with the darker.
     """
     for pixel in range(len(nodes)):
-        node = nodes[pixel]
-        if node == 0:
-            continue
-        length, total = 0, 0.0
-        for step in steps:
-            own, other = levels[pixel], levels[pixel + step]
-            sign = (other > 0) * (np.int32(own > other) - np.int32(own < other))
-            length += sign
-            total += sign * (slope[pixel] + slope[pixel + step])
-        sums[node, 0] += 1
-        sums[node, 1] += gray[pixel]
-        sums[node, 2] += length
-        sums[node, 3] += total / 2
+        node, own = nodes[pixel], levels[pixel]
+        if node:
+            length, total = 0, 0.0
+            for step in steps:
+                other = levels[pixel + step]
+                sign = (other > 0) * ((own > other) - (own < other))
+                length += sign
+                total += sign * (values[pixel] + values[pixel + step])
+            sums[node, 0] += 1
+            sums[node, 1] += length
+            sums[node, 2] += total / 2
+
+
+@kernel()
+def add_to_ancestors(parents, sums):
+    """From what each node adds, to the sums over its whole region."""
     for node in range(1, len(parents)):
-        for column in range(4):
+        for column in range(sums.shape[1]):
             sums[parents[node], column] += sums[node, column]
+
+
+@kernel()
+def inherit(parents, numbers):
+    """Give each node that has no number that of its nearest ancestor that has one."""
+    for node in range(len(parents) - 1, 0, -1):
+        if numbers[node] == 0:
+            numbers[node] = numbers[parents[node]]
 
 
 @kernel()
