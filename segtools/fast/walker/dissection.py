@@ -31,9 +31,9 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, rows: int, columns: int) -> "Box":
         """A box that holds the whole image, with its middle at the image's middle."""
-        side = 1 << (rows + columns + 4).bit_length()
-        u, v = (rows + columns) // 4 * 2, (rows - columns) // 4 * 2
-        return cls(u - side // 2, v - side // 2, side, side)
+        u, u_side = _range_around(0, rows + columns - 2)
+        v, v_side = _range_around(1 - columns, rows - 1)
+        return cls(u, v, u_side, v_side)
 
     @property
     def side(self) -> int:
@@ -60,6 +60,13 @@ class Box(NamedTuple):
         top, left, span = (u + v) // 2, (u - v - v_side) // 2, (u_side + v_side) // 2
         window = mask[max(top, 0) : max(top + span, 0), max(left, 0) : max(left + span, 0)]
         return bool(window.any())
+
+
+def _range_around(first: int, last: int) -> tuple[int, int]:
+    """An even start, and a length that is a power of two, with `first` to `last` in the middle."""
+    middle = (first + last) // 4 * 2
+    half = 1 << max(last - middle, 1).bit_length()
+    return middle - half, 2 * half
 
 
 class Pixels(NamedTuple):
