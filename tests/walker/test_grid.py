@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from segtools import graph_probabilities, grid_graph
-from segtools.fast.walker import grid
+from segtools.fast.walker import grid, steps
 from segtools.fast.walker.grid import solve_grid
 
 
@@ -142,6 +142,14 @@ def test_the_answer_does_not_depend_on_the_tiling():
     with mock.patch.multiple(grid, TILE=32, MOST_KEPT=0, WORTH_THREADS=0):
         in_small_tiles = solve_grid(*problem, 2)
     np.testing.assert_array_equal(solve_grid(*problem, 2), in_small_tiles)
+
+
+@pytest.mark.parametrize("tile", [32, 512])
+def test_large_fronts_give_the_same_answer_as_products_of_matrices(tile):
+    problem = random_problem(np.random.default_rng(2), (90, 110), 3, 0.001, 0.1, 10)
+    with mock.patch.multiple(steps, WORTH_BLAS=0, STRIP=20), mock.patch.object(grid, "TILE", tile):
+        by_products = solve_grid(*problem, 3)
+    np.testing.assert_allclose(by_products, solve_grid(*problem, 3), atol=2e-6, rtol=0)
 
 
 def test_inconsistent_arguments_never_reach_the_kernels():

@@ -145,13 +145,15 @@ def eliminate(
     work: np.ndarray,
     panel: np.ndarray,
     factors: np.ndarray,
+    skips_border: bool,
 ) -> None:
     """Build each front's matrix in `work`, and remove its pivots.
 
     A pivot's finished row, divided by √Σw, goes to `factors`. The edge that the pivot leaves
     between i and j is then the product of its factors i and j. `panel` is scratch space for the
     latest eight pivots' factors, interleaved in pieces of sixteen. At such fixed distances from
-    each other, the compiler can read them with the fewest checks.
+    each other, the compiler can read them with the fewest checks. With `skips_border`, the edges
+    that the last front's pivots leave among its border's nodes are left out.
     """
     star, pixel, n, degree = ZERO, ZERO, ZERO, np.uint64(stars.shape[1])
     for number in range(2, len(fronts)):
@@ -178,10 +180,11 @@ def eliminate(
                     )
             star, n = star + ONE, n + degree
 
+        rows = pivots if skips_border and number == len(fronts) - 1 else count
         for first in range(ZERO, pivots, PANEL):
             for j in range(PANEL * (count + PAD)):
                 panel[j] = NONE
-            for k in range(first, count):
+            for k in range(first, rows):
                 i = count - ONE - k
                 row, length = matrix + row_start[i], row_start[i + ONE] - row_start[i]
 

@@ -99,7 +99,9 @@ class _Solver:
         """Fill in the probabilities on a box's separator, and then in its halves."""
         if not removed.box.may_hold(self.grid.unknown):
             return
-        factors = removed.factors or remove_pixels(self.grid, removed.box, [], Memory(0))[1]
+        factors = removed.factors
+        if factors is None:
+            _, factors = remove_pixels(self.grid, removed.box, [], Memory(0), factors_only=True)
         factors.substitute(probabilities)
         self.advance()
         self.for_each(lambda half: self.put_back(half, probabilities), removed.halves)

@@ -18,6 +18,8 @@ from segtools.fast.walker.fronts import (
 )
 
 BLOCK = 7_500_000  # numbers; see `Memory`
+WORTH_BLAS = 400  # pivots; such a front outgrows the cache, which NumPy's product allows for
+STRIP = 512  # rows of that product at a time
 
 
 class Edges(NamedTuple):
@@ -113,7 +115,7 @@ class Factors(NamedTuple):
 
 
 def remove_pixels(
-    grid: Grid, box: Box, halves: list[Remainder], memory: Memory
+    grid: Grid, box: Box, halves: list[Remainder], memory: Memory, factors_only: bool = False
 ) -> tuple[Remainder, Factors]:
     """Remove the unknown pixels of a whole tile, or of the line between a box's two `halves`."""
     order = removal_order(box.u_side, box.v_side, whole=not halves)
@@ -139,14 +141,26 @@ def remove_pixels(
     np.concatenate(
         [first.matrix, second.matrix], out=work[: first.matrix.size + second.matrix.size]
     )
-    eliminate(fronts, places, stars.weights, pivots.weights, row_start, work, panel, factors)
-
     last = fronts[-1]
+    is_large = last.pivots > WORTH_BLAS and not factors_only
+    skips = bool(is_large or factors_only)
+    eliminate(fronts, places, stars.weights, pivots.weights, row_start, work, panel, factors, skips)
+
     nodes, matrix = nodes[last.nodes :].copy(), work[last.work :][: row_start[last.border]].copy()
+    if is_large:
+        starts = row_start[: last.border + last.pivots]
+        _join_border(matrix, factors[last.factors :], starts, int(last.border))
     fronts["nodes"] -= last.nodes
-    return Remainder(nodes[: last.border], matrix), Factors(
-        fronts, nodes, row_start, factors, stars
-    )
+    remainder = NOTHING if factors_only else Remainder(nodes[: last.border], matrix)
+    return remainder, Factors(fronts, nodes, row_start, factors, stars)
+
+
+def _join_border(matrix: np.ndarray, factors: np.ndarray, starts: np.ndarray, border: int) -> None:
+    """Add the edges that a front's pivots leave among its border, as one product of matrices."""
+    F = np.stack([factors[start:][:border] for start in starts[border:] - starts[border]])
+    for top in range(0, border, STRIP):
+        for i, edges in enumerate(F[:, top : top + STRIP].T @ F[:, : top + STRIP], top):
+            matrix[starts[i] :][:i] += edges[:i]
 
 
 def _fronts(height: np.ndarray) -> np.ndarray:
