@@ -19,6 +19,7 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
+from segtools.course.warm_up import setup_lines
 from segtools.teaching.sources import as_notebook, lesson_sources, read_cells, tagged
 from tools.setup_cell import badge, repository_address, setup_source
 
@@ -44,8 +45,9 @@ def generate(source: Path, solved: bool, claims: bool = False) -> NotebookNode:
     cells, address = read_cells(source, solved=solved, claims=claims), repository_address()
     if link := badge(address, notebook_path(source, solved).relative_to(ROOT)):
         cells[0].source = cells[0].source.replace("\n", f"\n\n{link}\n", 1)
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
     setup = nbformat.v4.new_code_cell(
-        setup_source(address, source.stem), metadata={"tags": ["setup"]}
+        setup_source(address, source.stem) + setup_lines(code), metadata={"tags": ["setup"]}
     )
     return as_notebook([cells[0], setup, *cells[1:]])
 
