@@ -8,11 +8,13 @@ import ast
 import builtins
 import io
 import linecache
+import os
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -64,18 +66,22 @@ class Session:
 
     def run_all(self, cells: Sequence[str], *, keep: bool, changed: object = None) -> list[Run]:
         """Restart and run all. A cell that reads the object `changed` runs again in any case."""
+        self.restart()
+        return [self.run(source, keep=keep, changed=changed) for source in cells]
+
+    def restart(self) -> None:
         self._namespace.clear()
         self._namespace.update(__name__="__main__", __builtins__=vars(builtins), display=display)
-        runs = []
-        for source in cells:
-            if run := next((r for r in self._kept[source] if self._holds(r, changed)), None):
-                self._namespace.update(run.written)
-            else:
-                run = self._run(source)
-                if keep:
-                    self._kept[source].append(run)
-            runs.append(run)
-        return runs
+
+    def run(self, source: str, *, keep: bool, changed: object = None) -> Run:
+        """Run one cell, or put back its results. With `keep`, they can be put back later."""
+        if run := next((each for each in self._kept[source] if self._holds(each, changed)), None):
+            self._namespace.update(run.written)
+        else:
+            run = self._run(source)
+            if keep:
+                self._kept[source].append(run)
+        return run
 
     def _holds(self, run: Run, changed: object) -> bool:
         return all(
@@ -113,9 +119,12 @@ def _evaluate(source: str, namespace: dict[str, Any]) -> Any:
 
 
 @contextmanager
-def session() -> Iterator[Session]:
+def session(home: Path) -> Iterator[Session]:
+    """A session in the folder `home`, whose explorers remember nothing."""
     plt.switch_backend("agg")
     with (
+        chdir(home),
+        mock.patch.dict(os.environ, SEGTOOLS_REMEMBER="0"),
         mock.patch.object(Figure, "savefig"),
         mock.patch.object(plt, "show"),
         warnings.catch_warnings(),

@@ -1,13 +1,11 @@
 """Try a lesson as students do: solve it, use its explorers, and follow its hints."""
 
 import ast
-import os
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
@@ -97,7 +95,7 @@ def trial(source: Path, photo: Path | None = None) -> Iterator[Trial]:
         write_files(Path(home))
         if photo:
             Path(home, "mine.jpg").write_bytes(photo.read_bytes())
-        with chdir(home), mock.patch.dict(os.environ, SEGTOOLS_REMEMBER="0"), session() as running:
+        with session(Path(home)) as running:
             yield Trial(source, running)
 
 
