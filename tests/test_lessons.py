@@ -16,6 +16,8 @@ from tools.lessons import (
     notebook_path,
     verdicts,
 )
+from tools.rerun import session
+from tools.saved_notebooks import faults
 from tools.trials import alternatives, trial
 
 each_lesson = pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
@@ -47,28 +49,25 @@ def test_checks_pass_when_solved_and_wait_otherwise(source, solved):
     assert all(v.startswith("✓ Right" if solved else "○ Not attempted") for v in said), said
 
 
-@pytest.fixture(scope="class", params=SOURCES, ids=lambda path: path.stem)
-def lesson(request):
-    if lacks_torch(request.param):
+@pytest.mark.solved
+@each_lesson
+def test_claims_hold_hints_run_and_no_use_of_an_explorer_stops_run_all(source):
+    """One test, so that all three share the lesson's first run, also under xdist."""
+    if lacks_torch(source):
         pytest.skip("needs torch")
-    with trial(request.param) as opened:
-        yield opened
-
-
-class TestRunning:
-    """These share a lesson's first run, and repeat only the cells that a change reaches."""
-
-    @pytest.mark.solved
-    def test_claims_hold_and_solutions_pass(self, lesson):
+    with trial(source) as lesson:
         lesson.check_claims()
-
-    @pytest.mark.used
-    def test_every_line_to_paste_or_change_runs_as_written(self, lesson):
         lesson.check_hints()
-
-    @pytest.mark.used
-    def test_no_use_of_an_explorer_stops_run_all(self, lesson):
         lesson.check_explorers()
+
+
+def test_each_kind_of_fault_in_a_saved_notebook_is_reported(tmp_path):
+    cells = ["x = 1", "from segtools import gone", "x", "'✗ Not yet'", "assert x == 2"]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.cells[3].metadata.tags = ["check"]
+    with session(tmp_path) as running:
+        found = [fault.split("\n")[0] for fault in faults(notebook, running, solved=True)]
+    assert found == [cells[1], cells[3], cells[4]]
 
 
 def test_a_saturated_pixel_leaves_lesson_0_its_gray_levels():

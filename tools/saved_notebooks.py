@@ -4,6 +4,7 @@ python -m tools.saved_notebooks [01 02]  # all lessons or some, from the git his
 """
 
 import argparse
+import ast
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,8 @@ from tools.lessons import ROOT, SOURCES, lacks_torch
 from tools.rerun import Session, session
 
 RELEASES = ["087fb1f", "bd3c0fb"]
+# These assert results of methods that have since changed. The changelog says to delete those lines.
+OUTDATED = {("087fb1f", number) for number in ["03", "05", "06", "07", "08"]}
 
 
 def faults(notebook: NotebookNode, running: Session, solved: bool) -> Iterator[str]:
@@ -36,6 +39,20 @@ def faults(notebook: NotebookNode, running: Session, solved: bool) -> Iterator[s
             yield f"{cell.source}\n→ {value.error}"
         elif solved and tagged(cell, "check") and not repr(value).startswith("✓"):
             yield f"{cell.source}\n→ {value!r}"
+
+
+class _WithoutAssertions(ast.NodeTransformer):
+    def visit_Assert(self, node: ast.Assert) -> ast.Pass:
+        return ast.Pass()
+
+
+def _read(release: str, path: Path) -> NotebookNode:
+    notebook = nbformat.reads(_git("show", f"{release}:{path.as_posix()}"), 4)
+    if (release, path.name[:2]) in OUTDATED:
+        for cell in notebook.cells:
+            if cell.cell_type == "code" and not tagged(cell, "setup"):
+                cell.source = ast.unparse(_WithoutAssertions().visit(ast.parse(cell.source)))
+    return notebook
 
 
 def _git(*arguments: str) -> str:
@@ -58,10 +75,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as home, session(Path(home)) as running:
             for release, path in saved:
                 if path.name == f"{source.stem}.ipynb":
-                    name = f"{release}:{path.as_posix()}"
-                    notebook = nbformat.reads(_git("show", name), 4)
-                    found = list(faults(notebook, running, "solutions" in path.parts))
-                    print(f"{name}: {'FAILS' if found else 'runs'}", *found, sep="\n\n", flush=True)
+                    found = list(faults(_read(release, path), running, "solutions" in path.parts))
+                    verdict = "FAILS" if found else "runs"
+                    print(f"{release} {path}: {verdict}", *found, sep="\n\n", flush=True)
                     failed |= bool(found)
     sys.exit(failed)
 
