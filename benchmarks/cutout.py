@@ -38,13 +38,18 @@ FACTORS = {
     "background.LIKELY": 1.1,
     "background.LEAST_CONTRAST": 1.15,
     "cut.DOUBT": 5,
-    "problem.WORKING_PIXELS": 2,
+    "cut.WORKING_PIXELS": 2,
     "outline.BAND": 1.6,
 }
 
 
 def ours(image: np.ndarray, seeds: np.ndarray, features: np.ndarray | None = None) -> np.ndarray:
     return cut_out(image, seeds, features=features).labels
+
+
+def swapped(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """With the backdrop as the object, which then touches the frame as a sky does."""
+    return 3 - ours(image, np.array([0, 2, 1])[seeds])
 
 
 def grab_cut(image: np.ndarray, seeds: np.ndarray) -> np.ndarray:
@@ -168,7 +173,8 @@ def main() -> None:
         print(f"\nFirst call with no numba cache: {cold:.1f} s")
     for folder in arguments.folders:
         scores = Scores(load_photos(folder))
-        scores.run({"cut_out": ours, "OpenCV grabCut, 5 iterations": grab_cut})
+        scores.run({"cut_out": ours, "cut_out, labels swapped": swapped})
+        scores.run({"OpenCV grabCut, 5 iterations": grab_cut})
         if arguments.learned:
             scores.run_networks()
         if arguments.constants:

@@ -28,12 +28,12 @@ from .course.synthetic.still_life import still_life as still_life
 from .course.synthetic.textures import brushed_metal as brushed_metal
 from .course.synthetic.textures import laser_speckle as laser_speckle
 from .course.synthetic.textures import shaded_texture as shaded_texture
+from .cutout.cut import CutOut as CutOut
 from .cutout.cut import cut_out as cut_out
 from .cutout.features import learned_features as learned_features
 from .cutout.features import texture_features as texture_features
 from .cutout.patches import patch_vectors as patch_vectors
 from .cutout.patches import patch_walk as patch_walk
-from .cutout.problem import CutOut as CutOut
 from .cutout.stages import color_posterior as color_posterior
 from .cutout.stages import guided_walker as guided_walker
 from .cutout.stages import keep_connected as keep_connected

@@ -12,11 +12,8 @@ def working_shape(shape: tuple[int, ...], max_pixels: int) -> tuple[int, int]:
     """The largest shape of the same proportions with at most `max_pixels` pixels."""
     rows, columns = shape[:2]
     scale = min(1.0, math.sqrt(max_pixels / (rows * columns)))
-    return _within(rows * scale, max_pixels), _within(columns * scale, max_pixels)
-
-
-def _within(length: float, limit: int) -> int:
-    return min(max(1, int(length)), limit)
+    rows, columns = (min(max(1, int(side * scale)), max_pixels) for side in (rows, columns))
+    return rows, columns
 
 
 def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
@@ -43,14 +40,11 @@ def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 def enlarge_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """A mask at a larger `shape`, with its staircases rounded off."""
-    if mask.shape == shape[:2]:
-        return mask.copy()
-    picture = Image.fromarray(mask * np.uint8(255))
-    return np.asarray(picture.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)) > 127
+    return resample(mask * np.uint8(255), shape[:2]) > 127
 
 
 def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Float32 values on another grid: averaged on the way down, interpolated on the way up."""
+    """Float32 or uint8 values on another grid: averaged going down, interpolated going up."""
     if values.shape == shape:
         return values
     if values.ndim == 2:

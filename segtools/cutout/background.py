@@ -6,9 +6,10 @@ The photo's frame is probably background, and so is a hole that has the backgrou
 import numpy as np
 from scipy import ndimage
 
-from segtools.cutout.graph import PixelGraph, seeded_pieces
+from segtools.cutout.graph import PixelGraph
+from segtools.fast.pieces import seeded_pieces
 
-# The prior probability that a pixel on the frame is background, and the posterior that a hole needs.
+# The prior probability that the frame is background, and the posterior that a hole needs.
 LIKELY = 0.8
 # The frame may move the outline only to where it keeps this share of its contrast.
 LEAST_CONTRAST = 0.7

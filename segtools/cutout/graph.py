@@ -4,9 +4,9 @@
 """
 
 import numpy as np
-from scipy import ndimage
 
 from segtools.cutout.colors import ColorBins, histogram_axes, whiten
+from segtools.fast.pieces import seeded_pieces
 from segtools.fast.walker.grid import solve_grid
 from segtools.walker.segment import most_probable
 
@@ -65,7 +65,7 @@ class PixelGraph:
 
     def absorb_islands(self, labels: np.ndarray) -> np.ndarray:
         """Hand each island to the pieces around it, by a plain walk with those as its seeds."""
-        kept = np.where(self.valid, drop_islands(labels, self.classes), -1)
+        kept = np.where(self.valid, seeded_pieces(labels, self.classes), -1)
         return best_class(solve_grid(self.down, self.across, kept, self.n_classes))
 
 
@@ -74,17 +74,8 @@ def best_class(probabilities: np.ndarray) -> np.ndarray:
     return most_probable(probabilities, np.arange(1, len(probabilities) + 1, dtype=np.int32))
 
 
-def drop_islands(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Set to 0 each connected piece of a label that holds none of that label's seeds."""
-    kept = np.zeros_like(labels)
-    for label in np.unique(classes[classes > 0]):
-        kept[seeded_pieces((labels == label) & (classes >= 0), classes == label)] = label
-    return kept
-
-
-def seeded_pieces(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-    """The connected pieces of `mask` that hold a True pixel of `seeds`."""
-    pieces, count = ndimage.label(mask)
-    is_seeded = np.zeros(count + 1, bool)
-    is_seeded[pieces[seeds & mask]] = True
-    return is_seeded.take(pieces)
+def without_unreachable(classes: np.ndarray) -> np.ndarray:
+    """Mask each area that the mask cuts off from all seeds, or color alone would label it."""
+    if classes.min() >= 0:
+        return classes
+    return np.where(seeded_pieces(classes >= 0, classes > 0), classes, -1)

@@ -6,16 +6,10 @@ from segtools.fast.threads import in_parallel, row_bands
 from segtools.inputs import fill_no_data, robust_range, value_range
 
 WHITE = 65535
-# Values are clipped this many times the strokes' range beyond that range.
-REACH = 2
 
 
 def to_levels(image: np.ndarray, classes: np.ndarray | None = None) -> np.ndarray:
-    """A checked image as uint16, from 0 for black to `WHITE`.
-
-    Hot pixels are clipped. So is whatever lies far outside the values under the strokes: black
-    text should not hide the difference between a white page and a pale panel.
-    """
+    """A checked image as uint16, from 0 for black to `WHITE`, with hot pixels clipped."""
     image = np.asarray(image)
     if image.shape[2:] in [(), (3,)]:
         return _scale(image, classes)
@@ -32,9 +26,6 @@ def _scale(image: np.ndarray, classes: np.ndarray | None) -> np.ndarray:
         # What a stroke mostly covers is data, even if it looks like padding.
         typical = [float(np.median(marked[labels == each])) for each in np.unique(labels)]
         low, high = min(low, *typical), max(high, *typical)
-        least, greatest = np.clip([marked.min(), marked.max()], low, high).tolist()
-        if reach := REACH * (greatest - least):
-            low, high = max(low, least - reach), min(high, greatest + reach)
     black, white = value_range(image)
     if low < black or high > white or 0 < high - low < (white - black) / 256:  # a poor fit
         black, white = low, high

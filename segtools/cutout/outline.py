@@ -1,14 +1,12 @@
 """Sharpen a small segmentation: enlarge it, and walk again near its outline."""
 
-from functools import partial
-
 import numpy as np
 from scipy import ndimage
 
-from segtools.cutout.graph import PixelGraph, drop_islands
+from segtools.cutout.graph import PixelGraph
 from segtools.fast.cutout.pyramid import Pyramid
-from segtools.fast.cutout.tiles import Window, near_outline, solve_by_tiles, tiles
-from segtools.fast.progress import progress
+from segtools.fast.cutout.tiles import Window, for_each_tile, near_outline
+from segtools.fast.pieces import seeded_pieces
 from segtools.resizing import resample_labels
 from segtools.walker.segment import most_probable
 
@@ -20,81 +18,69 @@ TRUSTING_AREA = 15_000
 
 def sharpen(labels: np.ndarray, pyramid: Pyramid, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Labels and probabilities at full size, from the labels of the pyramid's smallest copy."""
-    count = sum(2 * len(tiles(classes.shape)) for _, classes in pyramid[1:])
-    with progress("Cutting out", count) as advance:
-        for levels, classes in pyramid[1:]:
-            rough = resample_labels(labels.astype(np.int16), classes.shape)
-            rough[classes != 0] = classes[classes != 0].clip(0)
-            band = near_outline(rough, BAND) & (classes == 0)
-            probabilities = _certain(rough, n_classes)
-            walk = partial(_walk_in_band, levels, classes, rough, band)
-            walked = solve_by_tiles(walk, rough, band, probabilities, advance)
-            tidy = partial(_without_specks, walked, probabilities, rough, band)
-            labels = solve_by_tiles(tidy, walked, band, probabilities, advance)
+    holes = labels - seeded_pieces(labels, pyramid[0][1])
+    for levels, classes in pyramid[1:]:
+        rough = resample_labels(labels.astype(np.int16), classes.shape)
+        rough[classes != 0] = classes[classes != 0].clip(0)
+        band = near_outline(rough, BAND) & (classes == 0)
+        walked, probabilities = _walk_in_band(levels, classes, rough, band, n_classes)
+        labels = _without_specks(walked, rough, band)
     if classes.min() < 0:
-        labels = _respect_mask(labels, classes, probabilities)
+        labels = _respect_mask(labels, classes, resample_labels(holes, classes.shape))
+    changed = np.unravel_index(np.flatnonzero(labels != walked), labels.shape)
+    probabilities[:, *changed] = labels[changed] == np.arange(1, n_classes + 1)[:, None]
     return labels, probabilities
 
 
-def _certain(labels: np.ndarray, n_classes: int) -> np.ndarray:
-    """Probabilities of 0 and 1."""
-    probabilities = np.empty((n_classes, *labels.shape), np.float32)
-    classes = np.arange(1, n_classes + 1, dtype=labels.dtype)
-    return np.equal(labels, classes[:, None, None], out=probabilities)
-
-
 def _walk_in_band(
-    levels: np.ndarray, classes: np.ndarray, rough: np.ndarray, band: np.ndarray, window: Window
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A window's new labels, the classes that it holds, and their probabilities.
+    levels: np.ndarray, classes: np.ndarray, rough: np.ndarray, band: np.ndarray, n_classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each window fits its own colors, which differ more clearly than those of the whole photo."""
+    walked, probabilities = rough.copy(), np.empty((n_classes, *rough.shape), np.float32)
+    np.equal(rough, np.arange(1, n_classes + 1, dtype=np.int16)[:, None, None], out=probabilities)
 
-    Each window fits its own colors, which differ more clearly than those of the whole photo.
-    """
-    levels, classes, rough = levels[window], classes[window], rough[window]
-    present = np.flatnonzero(np.bincount(rough.ravel())[1:]) + 1
-    rough = np.searchsorted(present, rough, side="right").astype(rough.dtype)
-    graph = PixelGraph(levels, np.where(classes < 0, classes, rough), len(present))
-    seeds = np.where(band[window], 0, graph.classes)
-    chances = graph.walk(graph.posterior(rough), rough.size / TRUSTING_AREA, seeds=seeds)
-    return most_probable(chances, present), present, chances
+    def walk(window: Window, core: Window) -> None:
+        present = np.flatnonzero(np.bincount(rough[window].ravel())[1:]) + 1
+        local = np.searchsorted(present, rough[window], side="right").astype(np.int16)
+        graph = PixelGraph(levels[window], np.where(classes[window] < 0, -1, local), len(present))
+        seeds = np.where(band[window], 0, graph.classes)
+        chances = graph.walk(graph.posterior(local), local.size / TRUSTING_AREA, seeds=seeds)
+        walked[window][core] = most_probable(chances[:, *core], present)
+        probabilities[:, *window][present - 1, *core] = chances[:, *core]
+
+    for_each_tile(walk, band)
+    return walked, probabilities
 
 
-def _without_specks(
-    walked: np.ndarray,
-    probabilities: np.ndarray,
-    rough: np.ndarray,
-    band: np.ndarray,
-    window: Window,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _without_specks(walked: np.ndarray, rough: np.ndarray, band: np.ndarray) -> np.ndarray:
     """The walk is to move outlines. Each new piece that it made takes the nearest label instead.
 
     A piece is old if it reaches out of the band or the window, or lies on an old one that did not.
     """
-    labels, rough, band = walked[window], rough[window], band[window]
-    is_old = ~band
-    is_old[[0, -1]] = is_old[:, [0, -1]] = True
-    is_old |= drop_islands(rough, rough * is_old) == 0
-    kept = drop_islands(labels, rough * is_old)
-    chances = probabilities[:, *window]
-    if (specks := kept != labels).any():
-        nearest = ndimage.distance_transform_edt(
-            kept == 0, return_distances=False, return_indices=True
-        )
-        labels = np.where(specks, labels[*nearest], labels)
-        chances = np.where(specks, _certain(labels, len(chances)), chances)
-    return labels, np.arange(1, len(chances) + 1), chances
+    labels = walked.copy()
+
+    def tidy(window: Window, core: Window) -> None:
+        before, after, is_old = rough[window], walked[window], ~band[window]
+        is_old[[0, -1]] = is_old[:, [0, -1]] = True
+        is_old |= seeded_pieces(before, before * is_old) == 0
+        kept = seeded_pieces(after, before * is_old)
+        if (specks := kept != after).any():
+            nearest = ndimage.distance_transform_edt(
+                kept == 0, return_distances=False, return_indices=True
+            )
+            labels[window][core] = np.where(specks, after[*nearest], after)[core]
+
+    for_each_tile(tidy, band)
+    return labels
 
 
-def _respect_mask(labels: np.ndarray, classes: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+def _respect_mask(labels: np.ndarray, classes: np.ndarray, holes: np.ndarray) -> np.ndarray:
     """A thin masked wall is lost in the small copies. Take back what crossed it, and flood that."""
     from skimage.segmentation import watershed
 
-    kept = drop_islands(labels, classes)
+    kept = seeded_pieces(labels, np.where(classes == 0, holes, classes))
     lost = (kept == 0) & (classes >= 0)
     if lost.any():
         around = ndimage.binary_dilation(lost) & (classes >= 0)
         kept[lost] = watershed(np.zeros(labels.shape, np.uint8), kept * around, mask=around)[lost]
-        changed = kept != labels
-        for label, plane in enumerate(probabilities, start=1):
-            plane[changed] = kept[changed] == label
     return kept

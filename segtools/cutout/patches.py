@@ -2,13 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import linalg, ndimage
+from scipy import linalg, ndimage, special
 from skimage.filters import threshold_otsu
 
 from segtools.cutout.background import has_background, one_sidedness, outermost
 from segtools.fast.cutout.pyramid import odd_shape
 from segtools.inputs import as_channels, as_seeds, fill_no_data, valid_pixels
-from segtools.resizing import shrink
+from segtools.resizing import resample, shrink
 from segtools.walker.seeds import number_labels
 
 MOST_PATCHES = 1500  # every pair is joined, so the time grows with the cube of this
@@ -69,11 +69,11 @@ def feature_prior(features: ArrayLike, classes: np.ndarray, n_classes: int) -> n
     if not is_unmarked.any() or np.ptp(probabilities[:, is_unmarked], axis=1).max() < 0.1:
         return None
     if not has_background(classes, n_classes):
-        return np.square([_enlarge(each, classes.shape) for each in probabilities]) + DOUBT
+        return np.square([resample(each, classes.shape) for each in probabilities]) + DOUBT
     # A long background stroke lowers the probability everywhere, so 0.5 is no fair threshold.
     as_object = probabilities[1].clip(1e-6)
     level = LEVEL * threshold_otsu(as_object[is_unmarked])
-    inside = _enlarge(1 / (1 + (level / as_object) ** 8), classes.shape)
+    inside = resample(special.expit(8 * np.log(as_object / level)), classes.shape)
     core = ndimage.grey_erosion(inside, 2 * HALO + 1)
     return np.stack([1 - core, core]) + DOUBT
 
@@ -108,7 +108,7 @@ def _walk(
     matrix = np.negative(weights, out=weights)
     np.fill_diagonal(matrix, degrees + ties.sum(axis=0))
     factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
-    probabilities = np.full((*shape, n_classes), np.nan)
+    probabilities = np.full((*shape, n_classes), np.nan, np.float32)
     probabilities[valid] = linalg.cho_solve(factor, ties.T, check_finite=False)
     is_unmarked = valid & ~outermost(valid)
     is_unmarked[valid] &= ~strokes.any(axis=0)
@@ -132,8 +132,3 @@ def _check_layout(features: tuple[int, ...], image: tuple[int, ...]) -> None:
 def _cover(mask: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """The share of each patch that the mask covers."""
     return shrink(mask.astype(np.float32), shape)
-
-
-def _enlarge(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    zoom = np.divide(shape, values.shape)
-    return ndimage.zoom(values, zoom, np.float32, order=1, mode="nearest", grid_mode=True)

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.cutout.colors import whiten
-from segtools.cutout.graph import PixelGraph, drop_islands, seeded_pieces
+from segtools.cutout.graph import PixelGraph, without_unreachable
 from segtools.cutout.levels import to_levels
+from segtools.fast.pieces import seeded_pieces
 from segtools.inputs import (
     as_channels,
     as_labels,
@@ -69,9 +70,7 @@ def guided_walker(image: ArrayLike, seeds: ArrayLike, *, trust: float = 1.0) -> 
     """
     trust = as_number(trust, "trust", 0, 1e9)
     photo, label_values, classes = checked_problem(image, seeds, MAX_PIXELS)
-    if classes.min() < 0:  # color alone must not label an area that is cut off from all seeds
-        is_reached = seeded_pieces(classes >= 0, classes > 0)
-        classes = np.where(is_reached, classes, -1)
+    classes = without_unreachable(classes)
     graph = PixelGraph(to_levels(photo, classes), classes, len(label_values))
     chances = graph.walk(graph.posterior(classes), trust)
     return WalkerResult(photo, most_probable(chances, label_values), chances, label_values)
@@ -80,4 +79,5 @@ def guided_walker(image: ArrayLike, seeds: ArrayLike, *, trust: float = 1.0) -> 
 def keep_connected(labels: ArrayLike, seeds: ArrayLike) -> np.ndarray:
     """`labels`, with 0 in each connected piece that holds no seed of its own label."""
     array = as_labels(labels, None)
-    return drop_islands(array, as_seeds(seeds, array.shape))
+    marks = as_seeds(seeds, array.shape)
+    return seeded_pieces(array * (marks >= 0), marks)

@@ -202,11 +202,11 @@ def test_hot_pixels_have_no_say_even_under_a_stroke():
     assert iou(cut_out(image, seeds).mask, left) > 0.99
 
 
-def test_black_lines_elsewhere_do_not_hide_a_pale_panel():
-    image, seeds = np.full((150, 200, 3), 255, np.uint8), one_stroke_each()
-    image[40:110, 60:140] = 249
-    image[::4, 160:195] = 0
-    assert iou(cut_out(image, seeds).mask, image[..., 0] == 249) > 0.99
+def test_a_hole_stays_open_where_other_pixels_have_no_data():
+    outer, inner = (disk((150, 200), (75, 90), radius) for radius in (50, 15))
+    image = paint((outer & ~inner) * 1, [(60, 130, 70), (190, 70, 60)]).astype(float)
+    image[:4, :4] = np.nan
+    assert iou(cut_out(image, one_stroke_each()).mask, outer & ~inner) > 0.99
 
 
 @pytest.mark.parametrize("count", [2, 4, 6, 40])

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.ndimage import find_objects
 
+from segtools.fast.progress import progress
 from segtools.fast.threads import in_parallel
 
 # A tile is solved with a margin, so that its neighbors' outlines meet its own.
 TILE, MARGIN = 256, 12
 
 Window = tuple[slice, ...]
-# From a window to its new labels, the classes that it holds, and their probabilities.
-Solver = Callable[[Window], tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 
 def tiles(shape: tuple[int, ...]) -> list[Window]:
@@ -27,39 +27,25 @@ def _split(length: int, step: int) -> list[slice]:
     return list(map(slice, ends, ends[1:]))
 
 
-def solve_by_tiles(
-    solve: Solver,
-    labels: np.ndarray,
-    band: np.ndarray,
-    probabilities: np.ndarray,
-    advance: Callable[[], None],
-) -> np.ndarray:
-    """`labels`, with the pixels in `band` solved anew. Their `probabilities` change in place."""
-    solved = labels.copy()
+def for_each_tile(redo: Callable[[Window, Window], None], band: np.ndarray) -> None:
+    """Call `redo(window, core)` for each tile that `band` crosses.
 
-    def redo(tile: Window) -> None:
-        if band[tile].any():
-            box = _around(band, tile)
-            window = tuple(slice(max(0, side.start - MARGIN), side.stop + MARGIN) for side in box)
-            core = tuple(
-                slice(inner.start - outer.start, inner.stop - outer.start)
-                for inner, outer in zip(box, window, strict=True)
-            )
-            found, present, chances = solve(window)
-            solved[box] = found[core]
-            probabilities[:, *box][present - 1] = chances[:, *core]
-        advance()
+    `image[window]` holds the tile's part of the band with a margin, and `[core]` cuts that off.
+    """
 
-    in_parallel(redo, tiles(labels.shape))
-    return solved
+    def visit(tile: Window) -> None:
+        for box in find_objects(band[tile].view(np.uint8)):
+            ends = [
+                np.add(at.start, (side.start, side.stop))
+                for at, side in zip(tile, box, strict=True)
+            ]
+            window = tuple(slice(max(0, start - MARGIN), stop + MARGIN) for start, stop in ends)
+            core = tuple(slice(*(end - side.start)) for end, side in zip(ends, window, strict=True))
+            redo(window, core)
+            advance()
 
-
-def _around(mask: np.ndarray, tile: Window) -> Window:
-    """The smallest box that holds a tile's True pixels."""
-    used = (
-        side.start + np.flatnonzero(mask[tile].any(axis=1 - axis)) for axis, side in enumerate(tile)
-    )
-    return tuple(slice(each[0], each[-1] + 1) for each in used)
+    with progress("Cutting out") as advance:
+        in_parallel(visit, [tile for tile in tiles(band.shape) if band[tile].any()])
 
 
 def near_outline(labels: np.ndarray, reach: int) -> np.ndarray:
