@@ -118,6 +118,15 @@ def test_libraries_are_refused_only_where_the_exercise_says_so():
     assert "segtools's iou" in alone(with_segtools).message
 
 
+def test_numpys_functions_can_be_forbidden():
+    def with_cov(image, low, high):
+        np.cov(image)
+        return right(image, low, high)
+
+    assert "numpy's cov" in exercise_with(forbidden=["cov"])(with_cov).message
+    assert exercise_with(numpy_alone=True)(with_cov)
+
+
 def test_several_outputs_can_be_right():
     either = exercise_with(
         compare=lambda got, wanted, *_: "" if np.ptp(1 * got ^ wanted) == 0 else "No."

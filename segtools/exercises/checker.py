@@ -293,9 +293,10 @@ def library_calls(answer: Callable[..., Any], cases: list[Case]) -> list[tuple[s
 
     def note(frame: FrameType, event: str, _: Any) -> None:
         caller, name = frame.f_back, frame.f_code.co_name
-        if event != "call" or _package(frame) not in _LIBRARIES or caller is None:
+        if event != "call" or _package(frame) not in {"numpy", *_LIBRARIES} or caller is None:
             return
-        by_student = _package(caller) not in _LIBRARIES or caller.f_code is _run.__code__
+        libraries = {_package(frame), *_LIBRARIES}
+        by_student = _package(caller) not in libraries or caller.f_code is _run.__code__
         importing = name in ("<module>", "__getattr__")
         if by_student and not importing and frame.f_code not in given:
             calls.append((frame.f_globals["__name__"], name))
