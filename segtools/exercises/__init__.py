@@ -6,8 +6,9 @@ from pathlib import Path
 from segtools.samples import bundled_folder
 
 LESSON_VARIABLE = "SEGTOOLS_LESSON"  # the folder of an instructor's own lesson
+_SOURCE = bundled_folder("notebooks") / "source"
 
-__path__ += sorted(str(folder) for folder in bundled_folder("notebooks").glob("source/[0-9]*"))
+__path__ += map(str, [_SOURCE, *sorted(_SOURCE.glob("[0-9]*"))])
 if LESSON_VARIABLE in os.environ:
     __path__.insert(1, os.environ[LESSON_VARIABLE])
 elif Path(f"{Path.cwd().name}.py").exists():  # its author has opened the source as a notebook

@@ -1,18 +1,18 @@
 # %% [markdown]
 # # Project · Find the coast
 #
-# **About four hours, 30 points.** You need lessons 4, 5 and 7.
+# **About four hours, 30 points.** You need lessons 4, 5 and 7, and lesson 16 for the error bar.
 #
 # A radar satellite saw a coast before and after a storm. How much land did the sea take? You will
 # measure the speckle, build a program that tells land from sea, and give the loss with an error bar.
 #
-# The scenes are simulated, and yours are yours alone: the coast, the speckle, the pixel size, and
-# whether the land or the sea is brighter all differ from your neighbor's.
+# The scenes are simulated, and yours are yours alone: the coast, the speckle, the wind and the pixel
+# size all differ from your neighbor's.
 #
 # | Part | Points | Full points for |
 # |---|---|---|
-# | 1. The speckle | 3 + 3 | an error of 10%, and none at 25%; an explanation |
-# | 2. The method | 8 | a mean error of 0.5 pixels on three scenes that you have not seen; none at 2 |
+# | 1. The speckle | 3 + 3 | an error of 8%, and none at 25%; an explanation |
+# | 2. The method | 8 | a mean error of 0.8 pixels on three scenes that you have not seen; none at 4 |
 # | 3. Its rivals | 3 + 3 | a figure and an explanation; the rubric is there |
 # | 4. The loss | 4 + 3 | an error of 10%, and none at 30%; a report |
 # | 5. A real coast | 3 | an explanation |
@@ -20,7 +20,7 @@
 # Add as many cells as you like. Before you hand in, restart the kernel, run all cells, and save.
 
 # %% tags=["data"]
-from segtools.teaching.projects.keys import given
+from segtools.exercises.scoring import given
 
 data = given()
 
@@ -39,7 +39,7 @@ pixel_size = float(data["pixel_size"])  # meters
 figure, axes = plt.subplots(1, 3, figsize=(12, 3.4), layout="constrained")
 scenes = {"Practice, with its true coast": practice, "Before": before, "After": after}
 for panel, (title, image) in zip(axes, scenes.items(), strict=True):
-    shown = panel.imshow(image, cmap="gray", norm="log", vmin=0.1, vmax=10)
+    shown = panel.imshow(image, cmap="gray", norm="log", vmin=0.3, vmax=30)
     panel.set(title=title, xlabel="column", ylabel="row")
 axes[0].contour(truth, [0.5], colors="orange", linewidths=0.7)
 figure.colorbar(shown, label="intensity")
@@ -52,13 +52,14 @@ plt.show()
 # The factor has a mean of 1 and a variance of $1/L$, where $L$ is the **number of looks**. All your
 # scenes have the same $L$, which need not be a whole number. Estimate it.
 #
-# Take care: the wind changes the sea's mean from place to place, and the bright dots are ships.
+# Take care: the mean changes from place to place, with the fields on land and with the wind at sea.
+# The short, very bright bars are ships.
 
 # %%
 # BEGIN SOLUTION
-local_mean = ndimage.uniform_filter(practice, 21)
-near_ship = ndimage.maximum_filter(practice > 12 * np.median(practice[~truth]), 25)
-open_sea = (ndimage.distance_transform_edt(~truth) > 15) & ~near_ship
+local_mean = ndimage.uniform_filter(practice, 9)
+near_ship = ndimage.maximum_filter(ndimage.median_filter(practice, 3) > 25, 15)
+open_sea = (ndimage.distance_transform_edt(~truth) > 6) & ~near_ship
 # END SOLUTION
 
 # %%
@@ -67,7 +68,7 @@ looks = 1 / np.var((practice / local_mean)[open_sea])  # SOLUTION
 # %% points=3
 hand_in(looks)
 # BEGIN HIDDEN TESTS
-from segtools.teaching.projects import coast as scoring
+from segtools.exercises import coast_scoring as scoring
 
 3 * scoring.score_looks(looks)
 # END HIDDEN TESTS
@@ -89,8 +90,15 @@ from segtools.teaching.projects import coast as scoring
 # ## 2. The method
 #
 # Write `find_land`. It takes one scene and returns a Boolean mask that is True on land. Use anything in
-# NumPy, SciPy, scikit-image and segtools. A snake finds two regions, but does not know which is land,
-# nor that a ship is not an island. In all your scenes the land is as bright as in the practice one.
+# NumPy, SciPy, scikit-image and segtools. A snake or a threshold finds bright and dark, which is not yet
+# land and sea. This much holds in all your scenes:
+#
+# - The land is one piece, on any side of the scene, with no islands and no lakes. Its mean intensity is
+#   the same in every scene, but its **fields** make it mottled, in patches a few pixels wide.
+# - The sea is calm and dark along the coast, where the land shelters it. Farther out the **wind**
+#   roughens it, until it is as bright as the land or brighter. The wind changes only gradually from
+#   place to place, and is different in each scene.
+# - **Ships** count as sea. Many lie at anchor, so close to the coast that a blur joins them to it.
 #
 # The error is the number of wrong pixels divided by the coast's length, so it says about how far off
 # the line is. The function is graded on new scenes from your satellite.
@@ -99,11 +107,19 @@ from segtools.teaching.projects import coast as scoring
 # %%
 def find_land(image):
     # BEGIN SOLUTION
-    without_ships = np.minimum(image, np.percentile(image, 99))
-    mask = statistical_snake(without_ships, law="gamma").mask
-    land_is_brighter = np.median(practice[truth]) > np.median(practice[~truth])
-    mask_is_brighter = np.median(image[mask]) > np.median(image[~mask])
-    return mask if mask_is_brighter == land_is_brighter else ~mask
+    on_land = practice[truth].mean()
+    ships = ndimage.binary_opening(image > 3 * on_land, np.ones((2, 2)))
+    logarithm = np.log(np.where(ships, on_land / 4, image) + 1e-3)
+    fine, coarse = (ndimage.gaussian_filter(logarithm, width) for width in (1.5, 6))
+    bright = fine > np.log(practice[truth] + 1e-3).mean() - 0.65  # halfway to the calm sea
+    pieces, count = ndimage.label(ndimage.binary_opening(bright, iterations=2))
+    # Of the large pieces, the land is the one that is mottled.
+    inner = pieces * ndimage.binary_erosion(ndimage.binary_closing(bright), iterations=8)
+    large = [each for each in range(1, count + 1) if np.sum(inner == each) > 3000]
+    land = pieces == max(large, key=lambda each: np.std((fine - coarse)[inner == each]))
+    land = ndimage.binary_dilation(land, iterations=2, mask=bright)
+    waters = ndimage.label(~land)[0]
+    return waters != np.bincount(waters[~land]).argmax()
     # END SOLUTION
 
 
@@ -117,7 +133,7 @@ def coast_error(mask, land):
 if (land := find_land(practice)) is not ...:
     print(f"Error on the practice scene: {coast_error(land, truth):.2f} pixels")
 # BEGIN HIDDEN TESTS
-from segtools.teaching.projects import coast as scoring
+from segtools.exercises import coast_scoring as scoring
 
 8 * scoring.score_method(find_land)
 # END HIDDEN TESTS
@@ -125,22 +141,24 @@ from segtools.teaching.projects import coast as scoring
 # %% [markdown]
 # ## 3. Its rivals
 #
-# The simplest rival blurs the scene and applies a threshold. Plot its error on the practice scene
-# against the width of the blur, once for the intensity and once for its logarithm. Mark your own
-# method's error in the same chart.
+# The simplest rival blurs the scene and applies a threshold. The wind defeats it far out at sea, so give
+# it a fair chance: count only its wrong pixels within 10 pixels of the true coast. Plot that error on
+# the practice scene against the width of the blur, once for the intensity and once for its logarithm.
+# Mark your own method's error in the same chart.
 #
-# *Rubric: both curves, each through its minimum (1); a fair threshold for each (1); labeled axes, with
-# units (1).*
+# *Rubric: both curves, over a range that shows their minimum (1); a fair threshold for each (1); labeled
+# axes, with units (1).*
 
 # %% points=3
 # BEGIN SOLUTION
-widths = np.linspace(0.5, 8, 16)
-for name, values in {"intensity": practice, "logarithm": np.log(practice + 1e-4)}.items():
-    on_land, at_sea = values[truth].mean(), values[~truth].mean()
-    blurred = [ndimage.gaussian_filter(values, width) for width in widths]
-    errors = [coast_error(abs(b - on_land) < abs(b - at_sea), truth) for b in blurred]
+widths = np.linspace(0.25, 6, 24)
+near = ndimage.distance_transform_edt(truth) + ndimage.distance_transform_edt(~truth) <= 10
+for name, values in {"intensity": practice, "logarithm": np.log(practice + 1e-3)}.items():
+    threshold = (np.median(values[near & truth]) + np.median(values[near & ~truth])) / 2
+    masks = [ndimage.gaussian_filter(values, width) > threshold for width in widths]
+    errors = [coast_error(np.where(near, mask, truth), truth) for mask in masks]
     plt.semilogy(widths, errors, label=name)
-plt.axhline(coast_error(find_land(practice), truth), color="black", label="snake")
+plt.axhline(coast_error(find_land(practice), truth), color="black", label="my method")
 plt.gca().set(xlabel="blur (pixels)", ylabel="error (pixels)")
 plt.legend()
 plt.show()
@@ -156,7 +174,7 @@ plt.show()
 # With little blur, speckle crosses the threshold everywhere. With much, bays and headlands are rounded
 # off: variance is traded for bias. Speckle multiplies, so the bright region is the noisier one, and a
 # midway threshold does not suit both. The logarithm makes the noise additive and equal in both, and tames
-# the ships. A snake pays for the contour's length, which smooths the outline but not the data.
+# the ships, which a blur of the intensity spreads far. A snake pays for the contour's length, which smooths the outline but not the data.
 # <!-- END SOLUTION -->
 
 # %% [markdown]
@@ -170,14 +188,16 @@ land_lost = (find_land(before).sum() - find_land(after).sum()) * pixel_size**2 /
 # %% points=4
 hand_in(land_lost)
 # BEGIN HIDDEN TESTS
-from segtools.teaching.projects import coast as scoring
+from segtools.exercises import coast_scoring as scoring
 
 4 * scoring.score_land_lost(land_lost)
 # END HIDDEN TESTS
 
 # %% [markdown]
 # Report the loss with an uncertainty. Is it better to subtract the two areas, or to count the pixels
-# that changed from land to sea? What else, on a real coast, could pass for erosion?
+# that changed from land to sea? What else, on a real coast, could pass for erosion? For the
+# uncertainty you can make replicates, in the sense of lesson 16: multiply a smoothed scene by fresh
+# speckle, `rng.gamma(looks, 1 / looks, shape)`, and see how much the area that you find varies.
 #
 # *Rubric: an uncertainty, and how it was found (1); the two estimates compared (1); a real confounder (1).*
 
@@ -192,7 +212,9 @@ from segtools.teaching.projects import coast as scoring
 # %% [markdown]
 # ## 5. A real coast
 #
-# Try your method on `sample("radar_coast")`, a Sentinel-1 scene of Labrador. Which of the simulation's
+# Try your method, or `statistical_snake`, on `sample("radar_coast")`, a Sentinel-1 scene of Labrador.
+# Its intensities have another scale, so any level that you took from the practice scene must change.
+# Which of the simulation's
 # assumptions fail there? With no truth, how do you judge the result?
 #
 # *Rubric: two assumptions, each with evidence from the scene (2); a test that needs no truth (1).*

@@ -9,7 +9,7 @@
 #
 # | Part | Points | Full points for |
 # |---|---|---|
-# | 1. A collage | 6 | an IoU of 0.95 with its hidden truth; none at 0.7 |
+# | 1. A collage | 6 | an IoU of 0.95 with its hidden truth; none at 0.75 |
 # | 2. Your photo | 3 + 4 | a figure and a prediction; the rubric is there |
 # | 3. Three methods | 4 + 5 | a comparison and an explanation |
 # | 4. The breaking point | 4 + 4 | an experiment and an explanation |
@@ -18,7 +18,7 @@
 # with matplotlib, and **save the notebook with its outputs**. Add as many cells as you like.
 
 # %% tags=["data"]
-from segtools.teaching.projects.keys import given
+from segtools.exercises.scoring import given
 
 data = given()
 
@@ -34,17 +34,20 @@ from segtools.widgets import CutOutExplorer
 # %% [markdown]
 # ## 1. A collage
 #
-# A ragged piece of one photo, perhaps with holes, has been pasted on another. No other student has the
-# same. Cut the piece out: press **Clear**, paint on it and around it, and correct what goes wrong.
+# A ragged ring, red on one side and blue on the other, has been pasted on a gray photo. Scraps of
+# the same two photos lie around it, and perhaps in its hole: blue ones against its red half, and red
+# ones against its blue half. No other student has the same collage. Cut out the whole ring, without its
+# hole and without the scraps: press **Clear**, paint on the ring and around it, and correct what goes wrong.
 
 # %%
 collage = CutOutExplorer(
-    data["collage"], [Stroke([(8, 8), (8, 310)], label=1), Stroke([(120, 115)], label=2)]
+    data["collage"], [Stroke([(8, 8), (8, 310)], label=1), Stroke([(120, 102)], label=2)]
 )
 collage
 
 # %% [markdown]
-# Answer with a Boolean mask, such as `collage.mask`. The cell after it records the mask in the notebook.
+# Answer with a Boolean mask, such as `collage.mask`. The cell after it records the mask in the
+# notebook. Run both again whenever you have changed your drawing, and do not clear their outputs.
 
 # %%
 piece = collage.mask  # SOLUTION
@@ -52,7 +55,7 @@ piece = collage.mask  # SOLUTION
 # %% points=6
 hand_in(piece)
 # BEGIN HIDDEN TESTS
-from segtools.teaching.projects import photo as scoring
+from segtools.exercises import photo_scoring as scoring
 
 6 * scoring.score_mask(piece)
 # END HIDDEN TESTS
