@@ -32,6 +32,17 @@ def recorded(packed: str) -> Any:
     return json.loads(zlib.decompress(base64.b64decode(packed)), object_hook=_decode)
 
 
+def compared(answer: Any, rerun: Any) -> Any:
+    """The recorded `answer`, after printing a remark if the notebook now gives another."""
+    try:
+        same = record(answer) == record(rerun) or np.allclose(answer, rerun, rtol=1e-3)
+    except (TypeError, ValueError):
+        same = False
+    if not same:
+        print(f"{answer!s:.60} was recorded and is graded, but the notebook gives {rerun!s:.60}.")
+    return answer
+
+
 def _encode(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()

@@ -1,49 +1,42 @@
-"""Collect a course's inbox, have nbgrader grade it, and write the feedback and the gradebook."""
+"""Have nbgrader grade a course's inbox, and write the feedback and the tables of grades."""
 
-import csv
-import io
 import logging
 import warnings
-from collections import defaultdict
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbformat import NotebookNode
+import pandas as pd
+from nbconvert.preprocessors import ExecutePreprocessor
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
-from nbgrader.utils import rmtree
+from traitlets.utils.importstring import import_item
 
 from segtools.files import write_atomically
-from segtools.teaching.assignments import Course
-from segtools.teaching.handouts import write_notebook
-from segtools.teaching.preprocessors import STOPPED
+from segtools.teaching.course import Course
+from segtools.teaching.inbox import Inbox, collect
+from segtools.teaching.preprocessors import STOPPED, ExecuteEveryCell, MakeInert
 from segtools.teaching.sandbox import check_sandbox
-from segtools.teaching.submissions import likeness, owner, read_submission, restore
+from segtools.teaching.submissions import remarks
 
-_LEAST_LIKENESS = 0.3  # different lessons share only a blank or two
-
-
-@dataclass
-class Inbox:
-    """What was found: the file for each (student, assignment), and remarks for each student."""
-
-    files: dict[tuple[str, str], Path] = field(default_factory=dict)
-    remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    strays: list[Path] = field(default_factory=list)
+_TROUBLES = {  # errors that may be the grading computer's doing, and not the student's
+    STOPPED: "A cell was stopped",
+    "ModuleNotFoundError": "An import failed",
+    "MemoryError": "A cell met the memory limit",
+}
 
 
-def grade(root: Path, *, again: bool = False, sandbox: bool = False) -> None:
+def grade(root: Path, *, again: bool = False, sandbox: bool = True) -> None:
     """Grade what is new or changed, or all `again`. Marks given by hand are kept."""
     course = Course(root)
     if not (course.students() and course.assignments()):
         raise ValueError(
             "Add students and lessons first: segtools assign COURSE 0 1 --students FILE"
         )
+    _check_steps(course)
+    course.config.ExecuteEveryCell.sandbox = sandbox
     if sandbox:
-        check_sandbox()
-        course.config.ExecuteEveryCell.sandbox = True
+        check_sandbox(course.root, ExecuteEveryCell(config=course.config).gigabytes)
     inbox = collect(course)
     # Work stays submitted when its file leaves the inbox.
     work = [
@@ -52,75 +45,51 @@ def grade(root: Path, *, again: bool = False, sandbox: bool = False) -> None:
         for student in course.students()
         if course.notebook("submitted", name, student).exists()
     ]
-    log = logging.getLogger(__name__)
-    log.propagate = False
-    log.setLevel(logging.INFO)
-    log.addHandler(handler := logging.FileHandler(course.root / "grading.log", "w", "utf-8"))
-    try:
+    with (course.root / "grading.log").open("w", encoding="utf-8") as file:
+        log = logging.Logger(__name__, logging.INFO)
+        log.addHandler(logging.StreamHandler(file))
         for number, (student, name) in enumerate(work, 1):
             print(f"{number}/{len(work)} {student}: {name}", flush=True)
             _grade_one(course, student, name, log, again)
-    finally:
-        log.removeHandler(handler)
-        handler.close()
     write_gradebook(course, inbox)
-    for path in inbox.strays:
-        print(f"Not graded, since its name tells no one student: inbox/{path.as_posix()}")
 
 
-def collect(course: Course) -> Inbox:
-    """Restore each student's newest notebook for each assignment into nbgrader's `submitted`."""
-    folder, inbox, students = course.root / "inbox", Inbox(), course.students()
-    released = {
-        name: nbformat.read(course.notebook("release", name), 4).cells
-        for name in course.assignments()
-    }
-    files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
-    for path in sorted(files, key=lambda path: -path.stat().st_mtime):
-        short = path.relative_to(folder)
-        if any(part.startswith((".", "__MACOSX")) for part in short.parts):
-            continue
-        if not (student := owner(short, students)):
-            inbox.strays.append(short)
-            continue
-        try:
-            cells = read_submission(path)
-            name = max(released, key=lambda name: likeness(cells, released[name]))
-            if likeness(cells, released[name]) < _LEAST_LIKENESS:
-                raise ValueError("it is like none of the assignments")
-            if (student, name) in inbox.files:
-                raise ValueError("another file for the same assignment is as new or newer")
-            _submit(course, student, name, restore(cells, released[name]))
-            inbox.files[student, name] = short
-        except (OSError, ValueError) as error:
-            inbox.remarks[student].append(f"Skipped {short.as_posix()}: {error}.")
-    return inbox
-
-
-def _submit(course: Course, student: str, name: str, notebook: NotebookNode) -> None:
-    path = course.notebook("submitted", name, student)
-    if not (path.exists() and nbformat.read(path, 4) == notebook):
-        _forget_results(course, student, name)
-        write_notebook(path, notebook)
-
-
-def _forget_results(course: Course, student: str, name: str) -> None:
-    for stage in ("autograded", "feedback"):
-        if (folder := course.notebook(stage, name, student).parent).exists():
-            rmtree(str(folder))
+def _check_steps(course: Course) -> None:
+    """nbgrader's own step would run the code unconfined, and score by what is displayed."""
+    autograde = Autograde(course.directory(), config=course.config)
+    feedback = GenerateFeedback(course.directory(), config=course.config)
+    listed = autograde.sanitize_preprocessors + autograde.autograde_preprocessors
+    steps = [import_item(s) if isinstance(s, str) else s for s in listed + feedback.preprocessors]
+    runners = [s for s in steps if not isinstance(s, type) or issubclass(s, ExecutePreprocessor)]
+    if runners != [ExecuteEveryCell] or MakeInert not in steps:
+        raise ValueError(
+            "Nothing was run, since nbgrader_config.py replaces the steps that confine students' "
+            "code. It must call configure(c), and keep the preprocessors that this sets."
+        )
 
 
 def _grade_one(course: Course, student: str, name: str, log: logging.Logger, again: bool) -> None:
     # The feedback comes last, so without it an earlier run was cut short.
-    if again or not _feedback(course, student, name).exists():
-        _forget_results(course, student, name)
+    is_due = again or not _feedback(course, student, name).exists()
     directory = course.directory(name, student)
     try:
         with warnings.catch_warnings(action="ignore"):  # nbgrader's, about its own database
-            Autograde(directory, config=course.config, log=log).start()
+            if is_due:
+                course.forget_results(name, student)
+                Autograde(directory, config=course.config, log=log).start()
+                _list_for_marking(course, student, name)
             GenerateFeedback(directory, config=course.config, log=log, force=True).start()
     except NbGraderException:
         print("  failed: see grading.log")
+
+
+def _list_for_marking(course: Course, student: str, name: str) -> None:
+    with course.gradebook() as book:
+        for cell in nbformat.read(course.notebook("autograded", name, student), 4).cells:
+            if remarks(cell).get("doubts"):
+                place = cell.metadata.nbgrader.grade_id, name, name, student
+                book.find_grade(*place).needs_manual_grade = True
+        book.db.commit()
 
 
 def _feedback(course: Course, student: str, name: str) -> Path:
@@ -135,28 +104,35 @@ def write_gradebook(course: Course, inbox: Inbox) -> None:
             for name in course.assignments()
             for student in course.students()
         ]
-    table = io.StringIO()
-    writer = csv.DictWriter(table, rows[0])
-    writer.writeheader()
-    writer.writerows(rows)
-    write_atomically(course.root / "grades.csv", table.getvalue().encode("utf-8-sig"))
-    print(f"Wrote {course.root / 'grades.csv'}")
+    # An assignment that nobody has handed in is not due, and its zeros must not be uploaded.
+    begun = {row["assignment"] for row in rows if row["file"] or row["score"] not in ("", "0")}
+    upload = course.class_list().upload([row for row in rows if row["assignment"] in begun])
+    write_atomically(course.root / "upload.csv", upload.encode())
+    for (student, name), notes in inbox.notes.items():
+        for note in [] if student else notes:  # a file of nobody's gets a row of its own
+            rows.append({"assignment": name, "answers_to_mark": 0, "notes": note})
+            print(note)
+    table = pd.DataFrame(rows).to_csv(index=False)
+    write_atomically(course.root / "grades.csv", table.encode("utf-8-sig"))
+    print(f"Wrote {course.root / 'grades.csv'}, and upload.csv for your learning platform")
     print(f"Rows with notes: {sum(bool(row['notes']) for row in rows)}")
     print(f"Answers to mark by hand: {sum(row['answers_to_mark'] for row in rows)}")
 
 
 def _row(course: Course, book: Gradebook, inbox: Inbox, student: str, name: str) -> dict[str, Any]:
-    file, notes = inbox.files.get((student, name)), inbox.remarks[student]
-    score, unmarked = "", 0
+    file = inbox.files.get((student, name))
+    notes = inbox.notes[student, name] + inbox.notes[student, ""]
+    score, unmarked = "", set()
     if _feedback(course, student, name).exists():
         work = book.find_submission(name, student)
         score = f"{work.score:g}"
-        unmarked = sum(grade.needs_manual_grade for grade in work.notebooks[0].grades)
-        notes = _troubles(course.notebook("autograded", name, student)) + notes
+        unmarked = {grade.name for grade in work.notebooks[0].grades if grade.needs_manual_grade}
+        notes = _troubles(course.notebook("autograded", name, student), unmarked) + notes
     elif course.notebook("submitted", name, student).exists():
         notes = ["Grading failed: see grading.log.", *notes]
     else:
         # A skipped file may hold the work, so that row is left for the instructor to fill.
+        notes += inbox.notes["", name] + inbox.notes["", ""]
         score, notes = "" if notes else "0", ["No notebook.", *notes]
     return {
         "student": student,
@@ -165,15 +141,17 @@ def _row(course: Course, book: Gradebook, inbox: Inbox, student: str, name: str)
         "assignment": name,
         "score": score,
         "max_score": f"{book.find_assignment(name).max_score:g}",
-        "answers_to_mark": unmarked,
+        "answers_to_mark": len(unmarked),
         "file": f"inbox/{file.as_posix()}" if file else "",
         "notes": " ".join(notes),
     }
 
 
-def _troubles(path: Path) -> list[str]:
-    """The errors that may be the grading computer's doing, and not the student's."""
-    outputs = (o for cell in nbformat.read(path, 4).cells for o in cell.get("outputs", []))
-    starts = {STOPPED: "A cell was stopped", "ModuleNotFoundError": "An import failed"}
-    notes = (f"{starts[o.ename]}: {o.evalue[:100]}." for o in outputs if o.get("ename") in starts)
+def _troubles(path: Path, unmarked: set[str]) -> list[str]:
+    notes = []
+    for cell in nbformat.read(path, 4).cells:
+        errors = (output for output in cell.get("outputs", []) if output.get("ename") in _TROUBLES)
+        notes += [f"{_TROUBLES[error.ename]}: {error.evalue[:100]}." for error in errors]
+        if (name := cell.metadata.get("nbgrader", {}).get("grade_id")) in unmarked:
+            notes += [f"{name}: {doubt}" for doubt in remarks(cell).get("doubts", [])]
     return list(dict.fromkeys(notes))

@@ -10,12 +10,14 @@ import zipfile
 from pathlib import Path
 
 import nbformat
+import numpy as np
 from nbformat import NotebookNode
 
 import segtools
+from segtools.exercises.scoring import Key
 from segtools.files import write_atomically
 from segtools.samples import bundled_folder
-from segtools.teaching.sources import as_notebook, read_cells
+from segtools.teaching.sources import as_notebook, files_named, read_cells
 
 SETUP_TITLE = "# @title Set-up: run this cell first. It holds the course's package."
 _SETUP = """\
@@ -23,13 +25,31 @@ _SETUP = """\
 import base64
 import importlib.metadata
 import importlib.util
+import io
+import os
 import pathlib
 import tempfile
+import zipfile
 
 if not getattr(importlib.util.find_spec("segtools"), "origin", None):
     wheel = pathlib.Path(tempfile.mkdtemp(), "{name}")
     wheel.write_bytes(base64.b64decode("{contents}"))
-{install}"""
+{install}
+
+import segtools.exercises
+
+os.environ["SEGTOOLS_NOTEBOOK"] = "{notebook}"
+segtools.exercises.__path__.insert(1, tempfile.mkdtemp())  # for this lesson's checks and images
+zipfile.ZipFile(io.BytesIO(base64.b64decode("{files}"))).extractall(segtools.exercises.__path__[1])"""
+DATA_TITLE = "# @title Your data: run this cell. No other student has the same."
+_DATA = """\
+{title}
+import base64
+import io
+
+import numpy as np
+
+data = dict(np.load(io.BytesIO(base64.b64decode("{contents}"))))"""
 
 # Colab has imported numpy and Pillow already, so an upgrade of either would need a restart.
 INSTALL = """\
@@ -38,19 +58,38 @@ INSTALL = """\
     %pip install --quiet "{target}" {{keep}}
     importlib.invalidate_caches()"""
 
-_LEFT_OUT = {"notebooks", "teaching", "__pycache__"}
-
 
 def export_handouts(sources: list[Path], folder: Path) -> None:
     paths = [folder / f"{source.stem}.ipynb" for source in sources]
     if taken := [path for path in paths if path.exists()]:
         raise ValueError(f"{taken[0]} exists and may hold someone's work. Name a new folder.")
     for source, path in zip(sources, paths, strict=True):
-        write_handout(path, without_links(read_cells(source, solved=False)))
+        files = files_named(source.read_text("utf-8"), source.parent)
+        write_handout(path, without_links(read_cells(source, solved=False)), files)
 
 
-def write_handout(path: Path, cells: list[NotebookNode]) -> None:
-    write_notebook(path, as_notebook([cells[0], folded_cell(_setup_source()), *cells[1:]]))
+def write_handout(path: Path, cells: list[NotebookNode], files: dict[str, bytes]) -> None:
+    name, wheel = lean_wheel()
+    setup = _SETUP.format(
+        title=SETUP_TITLE,
+        name=name,
+        notebook=path.stem,
+        contents=base64.b64encode(wheel).decode(),
+        install=INSTALL.format(target="{wheel}"),
+        files=base64.b64encode(_zipped(files)).decode(),
+    )
+    write_notebook(path, as_notebook([cells[0], folded_cell(setup), *cells[1:]]))
+
+
+def data_source(given: Key) -> str:
+    """The code of a project's data cell."""
+    return _DATA.format(title=DATA_TITLE, contents=base64.b64encode(packed(given)).decode())
+
+
+def packed(key: Key) -> bytes:
+    file = io.BytesIO()
+    np.savez_compressed(file, **key)  # type: ignore[arg-type]
+    return file.getvalue()
 
 
 def write_notebook(path: Path, notebook: NotebookNode) -> None:
@@ -72,24 +111,24 @@ def without_links(cells: list[NotebookNode]) -> list[NotebookNode]:
     return cells
 
 
-@functools.cache
-def _setup_source() -> str:
-    name, wheel = lean_wheel()
-    contents, install = base64.b64encode(wheel).decode(), INSTALL.format(target="{wheel}")
-    return _SETUP.format(title=SETUP_TITLE, name=name, contents=contents, install=install)
-
-
-def lean_wheel() -> tuple[str, bytes]:
-    """The running package as a wheel, less its lessons and grading: a file name, and the bytes."""
-    folders = {"segtools": Path(segtools.__file__).parent, "segtools/data": bundled_folder("data")}
-    files = {
-        f"{prefix}/{path.relative_to(folder).as_posix()}": path.read_bytes()
+def package_files(*, caches: bool = False) -> dict[str, Path]:
+    """All of the package that a student may see, by its place in an installed package."""
+    left_out = {"notebooks", "teaching"} | (set() if caches else {"__pycache__"})
+    folders = {"": Path(segtools.__file__).parent, "data/": bundled_folder("data")}
+    source = bundled_folder("notebooks") / "source"
+    checks = sorted([*source.glob("*.py"), *source.glob("[0-9]*/[a-z]*.py")])
+    return {
+        prefix + path.relative_to(folder).as_posix(): path
         for prefix, folder in folders.items()
         for path in sorted(folder.rglob("*"))
-        if path.is_file() and not _LEFT_OUT & set(path.relative_to(folder).parts)
-    }
-    for checks in bundled_folder("notebooks").glob("source/[0-9]*/[a-z]*.py"):
-        files[f"segtools/exercises/{checks.name}"] = checks.read_bytes()
+        if path.is_file() and not left_out & set(path.relative_to(folder).parts)
+    } | {f"exercises/{path.name}": path for path in checks}
+
+
+@functools.cache
+def lean_wheel() -> tuple[str, bytes]:
+    """The students' part of the running package, as a wheel: a file name, and the bytes."""
+    files = {f"segtools/{name}": path.read_bytes() for name, path in package_files().items()}
     installed = importlib.metadata.distribution("segtools-notebooks")
     release = f"segtools_notebooks-{installed.version}"
     details = f"{release}.dist-info"
@@ -97,11 +136,15 @@ def lean_wheel() -> tuple[str, bytes]:
         files[f"{details}/{name}"] = (installed.read_text(name) or "").encode()
     record = [f"{name},sha256={_digest(data)},{len(data)}" for name, data in files.items()]
     files[f"{details}/RECORD"] = "\n".join([*record, f"{details}/RECORD,,"]).encode()
-    wheel = io.BytesIO()
-    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
+    return f"{release}-py3-none-any.whl", _zipped(files)
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in files.items():
             archive.writestr(name, data)
-    return f"{release}-py3-none-any.whl", wheel.getvalue()
+    return file.getvalue()
 
 
 def _digest(data: bytes) -> str:

@@ -8,6 +8,7 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from segtools.files import write_atomically
 from segtools.samples import bundled_folder
 
 WRITTEN_BLANK = "*Your answer here. Double-click to edit.*"
@@ -16,6 +17,7 @@ _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _BLOCK = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)^ *# END SOLUTION$", re.M | re.S)
 _LINE = re.compile(r"^( *return | *[\w, ]+ = ).*  # SOLUTION$", re.M)
 _WRITTEN = re.compile(r"<!-- BEGIN SOLUTION -->\s*(.*?)\s*<!-- END SOLUTION -->", re.S)
+_HIDDEN = re.compile(r"\n?^#+ BEGIN HIDDEN TESTS$.*?^#+ END HIDDEN TESTS$", re.M | re.S)
 _LONG_IMPORT = re.compile(r"^(from \S+ import) \(\n(.*?),\n\)", re.M | re.S)
 
 
@@ -27,6 +29,52 @@ def all_sources() -> list[Path]:
     """The lessons and the projects. Each is a folder with a script of the folder's name."""
     folders = sorted(bundled_folder("notebooks").glob("source/*"))
     return [script for folder in folders if (script := folder / f"{folder.name}.py").exists()]
+
+
+def chosen(names: list[str], ours: list[Path]) -> list[Path]:
+    """The source of each name: one of `ours`, by its name or number, or else a lesson's folder."""
+    by_name = {key: path for path in ours for key in (path.stem, path.stem.partition("_")[0])}
+    if unknown := [n for n in names if n.zfill(2) not in by_name and not Path(n).exists()]:
+        raise ValueError(f"There is no {unknown[0]}. There are: {', '.join(s.stem for s in ours)}")
+    return list(dict.fromkeys(by_name.get(n.zfill(2)) or source_in(Path(n)) for n in names))
+
+
+def source_in(folder: Path) -> Path:
+    source = folder.resolve() / f"{folder.resolve().name}.py"
+    if not source.is_file():
+        raise ValueError(
+            f"{folder} is not a lesson's folder, which holds a script of its own name."
+        )
+    return source
+
+
+def files_named(text: str, folder: Path) -> dict[str, bytes]:
+    """What goes with a lesson: the modules that its `text` imports, and the files that they name.
+
+    Nothing else does, since the folder may also hold solutions, or a class list.
+    """
+    files: dict[str, bytes] = {}
+    left = [path for path in sorted(folder.iterdir()) if path.name != f"{folder.name}.py"]
+    while named := [path for path in left if _is_named(path, text)]:
+        left = [path for path in left if path not in named]
+        for path in (each for entry in named for each in (entry, *sorted(entry.rglob("[!.]*")))):
+            if path.is_file():
+                files[path.relative_to(folder).as_posix()] = path.read_bytes()
+                text += path.read_text("utf-8") if path.suffix == ".py" else ""
+    return files
+
+
+def _is_named(path: Path, text: str) -> bool:
+    if path.suffix == ".py":
+        return bool(re.search(rf"exercises( import (.*, )?|\.){re.escape(path.stem)}\b", text))
+    return bool(re.search(rf"""["']{re.escape(path.name)}["'/]""", text))
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, contents in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, contents)
 
 
 def tagged(cell: NotebookNode, tag: str) -> bool:
@@ -53,7 +101,7 @@ def read_cells(source: Path, *, solved: bool, claims: bool = False) -> list[Note
     """The cells of the solved notebook, or of the student's."""
     cells = marked_cells(source, claims)
     for cell in cells:
-        cell.source = _unmarked(cell.source) if solved else blanked(cell.source)
+        cell.source = _unmarked(cell.source) if solved else blanked(_HIDDEN.sub("", cell.source))
     return cells
 
 
