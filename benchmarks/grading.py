@@ -11,13 +11,14 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
 
 from segtools.launcher import main as segtools
+from segtools.teaching.authoring import execute
 from segtools.teaching.sources import lesson_sources, read_cells, tagged
-from tools.lessons import execute
 
 LESSON = lesson_sources()[1]
 # What each kind of student does to the first function that they are to write.
@@ -80,7 +81,7 @@ def submission(kind: str, handout: Path, solved: nbformat.NotebookNode) -> tuple
 
 
 def grade_class(
-    folder: Path, kinds: list[str], timeout: int
+    folder: Path, kinds: list[str], timeout: int, options: Sequence[str] = ()
 ) -> tuple[dict[str, dict], dict[str, str]]:
     """By student: the gradebook's row, and the score that they deserve."""
     course, students = folder / "course", [f"{kind}{n}" for n, kind in enumerate(kinds)]
@@ -98,7 +99,7 @@ def grade_class(
             path = course / "inbox" / name.format(student)
             path.parent.mkdir(exist_ok=True)
             path.write_text(text, "utf-8")
-    segtools(["grade", str(course)])
+    segtools(["grade", str(course), *options])
     return read_grades(course), deserved
 
 

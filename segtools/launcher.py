@@ -69,7 +69,7 @@ def main(arguments: list[str] | None = None) -> None:
         prog="segtools",
         description="Copy the lessons into a folder, keeping any work there, and open them.",
         epilog="Other options, written as --NAME=VALUE, go to JupyterLab. For instructors there "
-        "are segtools handouts, segtools assign and segtools grade, each with its own --help.",
+        f"are these commands, each with its own --help: {', '.join(commands.COMMANDS)}.",
     )
     parser.add_argument("folder", nargs="?", type=Path, default=Path("my-lessons"))
     parser.add_argument("--solutions", action="store_true", help="copy the solutions too")

@@ -39,8 +39,8 @@ def confined(course: Path, scratch: Path, gigabytes: float, variables: dict[str,
         shutil.copy2(path, scratch / "package" / name)
     (scratch / "tmp").mkdir()
     libraries = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
-    readable = (*_SYSTEM, sys.base_prefix, sys.prefix, *libraries, _model_folder())
-    mounts = {Path(path): ["--ro-bind-try", str(path)] for path in readable}
+    readable = (*_SYSTEM, sys.base_prefix, sys.prefix, *libraries, str(_model_folder()))
+    mounts = {Path(path): ["--ro-bind-try", path] for path in readable}
     # The course, or a clone with its solutions, may lie within those folders.
     hidden = {course, bundled_folder("notebooks").parent} - {package}
     mounts |= {path: ["--tmpfs"] for path in hidden}

@@ -1,4 +1,5 @@
 import io
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -12,6 +13,7 @@ from segtools.exercises.checker import hand_in
 from segtools.exercises.recording import record, recorded
 from segtools.launcher import main
 from segtools.teaching.handouts import lean_wheel
+from segtools.teaching.sources import files_named, lesson_sources
 
 
 def test_the_wheel_runs_alone_and_holds_no_lessons(tmp_path):
@@ -19,8 +21,11 @@ def test_the_wheel_runs_alone_and_holds_no_lessons(tmp_path):
         assert not [
             n for n in wheel.namelist() if "teaching" in n or n.endswith((".ipynb", ".nbc"))
         ]
+        marks = (b"# BEGIN SOLUTION", b"def make_key")
+        assert not [n for n in wheel.namelist() if any(mark in wheel.read(n) for mark in marks)]
         wheel.extractall(tmp_path)
-    code = "import segtools.widgets; segtools.sample('radar_coast'); print(segtools.__file__)"
+    code = "import segtools.widgets, segtools.exercises.walker\n"
+    code += "segtools.sample('radar_coast'); print(segtools.__file__)"
     assert str(tmp_path) in subprocess.check_output(
         [sys.executable, "-c", code], cwd=tmp_path, text=True
     )
@@ -35,6 +40,30 @@ def test_handouts_never_replace_a_file(tmp_path, capsys):
             main(["handouts", str(tmp_path), "--lessons", *lessons])
         assert words in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [handout]
+
+
+@pytest.mark.parametrize("source", lesson_sources(), ids=lambda source: source.stem)
+def test_all_that_lies_beside_one_of_our_lessons_goes_into_its_handout(source):
+    files = files_named(source.read_text("utf-8"), source.parent)
+    beside = {p for p in source.parent.rglob("*") if p.is_file() and p.suffix != ".pyc"}
+    assert {source.parent / name for name in files} == beside - {source}
+
+
+def test_an_own_lesson_is_checked_and_takes_only_what_it_names(tmp_path, capsys):
+    main(["new-lesson", str(lesson := tmp_path / "grains")])
+    shutil.copy(lesson / "grains.py", lesson / "backup.py")
+    (lesson / "students.csv").write_text("ann")
+    main(["check-lesson", str(lesson)])
+    assert capsys.readouterr().out.endswith("Students will also get: checks.py, grains.png\n")
+    main(["handouts", str(tmp_path), "--lessons", str(lesson)])
+    assert "> threshold).mean()" not in (tmp_path / "grains.ipynb").read_text("utf-8")
+
+    text = (lesson / "grains.py").read_text()
+    (lesson / "grains.py").write_text(text.replace("= 110", "= 10"))
+    for command, words in [("check-lesson", "That covers 100%"), ("new-lesson", "someone's work")]:
+        with pytest.raises(SystemExit):
+            main([command, str(lesson)])
+        assert words in capsys.readouterr().err
 
 
 def test_a_recorded_answer_comes_back():
