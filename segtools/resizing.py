@@ -67,7 +67,7 @@ def resample_labels(labels: np.ndarray, shape: tuple[int, ...], axes: int = 2) -
     return labels
 
 
-def shrink_seeds(seeds: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def shrink_seeds(seeds: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     """Seeds at a smaller size. Each marks the pixel that it falls in, so thin strokes survive.
 
     A pixel is masked only if all that it covers is masked.

@@ -27,8 +27,8 @@ def sharpen(labels: np.ndarray, pyramid: Pyramid, n_classes: int) -> tuple[np.nd
         labels = _without_specks(walked, rough, band)
     if classes.min() < 0:
         labels = _respect_mask(labels, classes, resample_labels(holes, classes.shape))
-    changed = np.unravel_index(np.flatnonzero(labels != walked), labels.shape)
-    probabilities[:, *changed] = labels[changed] == np.arange(1, n_classes + 1)[:, None]
+    rows, columns = np.unravel_index(np.flatnonzero(labels != walked), labels.shape)
+    probabilities[:, rows, columns] = labels[rows, columns] == np.arange(1, n_classes + 1)[:, None]
     return labels, probabilities
 
 
@@ -46,7 +46,7 @@ def _walk_in_band(
         seeds = np.where(band[window], 0, graph.classes)
         chances = graph.walk(graph.posterior(local), local.size / TRUSTING_AREA, seeds=seeds)
         walked[window][core] = most_probable(chances[:, *core], present)
-        probabilities[:, *window][present - 1, *core] = chances[:, *core]
+        probabilities[:, *window][:, *core][present - 1] = chances[:, *core]
 
     for_each_tile(walk, band)
     return walked, probabilities
