@@ -9,6 +9,7 @@ import numpy as np
 from segtools.inputs import as_count, as_spacing
 
 METERS = {"Å": 1e-10, "nm": 1e-9, "µm": 1e-6, "mm": 1e-3, "cm": 1e-2, "inch": 0.0254, "m": 1.0}
+_NO_LENGTH = ("", "pixel", "pixels", "unknown", "reference frame")
 _SPELLINGS = {"meter": "m", "\\u00C5": "Å"} | dict.fromkeys(
     ["um", "micron", "microns", "μm", "\\u00B5m"], "µm"
 )
@@ -35,6 +36,7 @@ class Geometry:
     map_tags: dict[str, Any] = field(default_factory=dict)  # of a GeoTIFF
     scanner: dict[str, Any] = field(default_factory=dict)  # fields of a NIfTI header
     sidecar: str | None = None  # the ending of a file beside the image that holds its place
+    is_crop: bool = False  # of a scan or a map, so that its place is lost
 
     @property
     def pixel_size(self) -> PixelSize | None:
@@ -54,7 +56,8 @@ class Geometry:
     @property
     def suffix(self) -> str:
         """The ending of the plainest format that keeps the scale and the place."""
-        return ".nii" if self.scanner else ".tif" if self.unit or self.is_on_map else ".png"
+        needs_tags = self.unit or self.is_on_map or self.orientation != 1
+        return ".nii" if self.scanner else ".tif" if needs_tags else ".png"
 
     def with_size(self, spacing: Sequence[float], unit: str | None) -> "Geometry":
         """The same orientation and origin, with another size of pixel or of voxel."""
@@ -75,9 +78,34 @@ class Geometry:
         return replace(cls(**facts), shape=shape, spacing=as_spacing(facts["spacing"], 2))
 
 
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """A stack of slices, and the size of its voxels.
+
+    Attributes
+    ----------
+    values : ndarray
+        `(Z, H, W)`, or `(Z, H, W, C)` with channels. NaN where there is no data.
+    spacing : tuple of float
+        The distance between voxels along (plane, row, column).
+    unit : str or None
+        The spacing's unit, such as "mm" or "µm". It is None unless the file gives all three sizes.
+    header : nibabel header or None
+        A NIfTI file's header.
+    geometry : Geometry or None
+        The file's scale and place, which `save_mask(..., like=volume)` copies.
+    """
+
+    values: np.ndarray = field(repr=False)
+    spacing: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    unit: str | None = None
+    header: Any = field(default=None, repr=False)
+    geometry: Geometry | None = field(default=None, repr=False)
+
+
 def unit_named(name: str | None) -> str | None:
     """One spelling for each unit of length."""
-    return None if name in (None, "", "pixel", "pixels", "unknown") else _SPELLINGS.get(name, name)
+    return None if name is None or name in _NO_LENGTH else _SPELLINGS.get(name, name)
 
 
 def conversion(old: str | None, new: str | None) -> float:

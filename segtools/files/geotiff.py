@@ -19,12 +19,14 @@ _METERS = {_METER: 1.0, 9002: 0.3048, 9003: 1200 / 3937}
 _UTM = {*range(32601, 32661), *range(32701, 32761), *range(25828, 25839), *range(26901, 26924)}
 # Transverse and oblique Mercator, conic and azimuthal maps are true to scale near their center.
 _LOCAL_METHODS = (1, 3, 8, 9, 10, 11, 16, 18)
-# These EPSG systems span the world, a polar cap or a continent, and stretch the ground.
+# These EPSG systems span the world, a polar cap or a continent, and stretch the ground by over 3%.
 _STRETCHED = {
-    *(3349, 3395, 3752, 3785, 3832, 3857, 3994),  # Mercator
+    *(3349, 3388, 3395, 3752, 3785, 3832, 3857, 3994),  # Mercator
     *(3410, 3786, 3975, 4087, 4088, 6933, 8857, 8858, 8859, 32662, 32663),  # other world maps
-    *(3031, 3032, 3411, 3412, 3413, 3976, 3995, 3996, 5041, 5042, 32661, 32761),  # polar
-    *(3034, 3347, 3348, 3978, 3979),  # conformal, of Europe and of Canada
+    *(3031, 3032, 3408, 3409, 3411, 3412, 3413, 3973, 3974, 3976, 3995, 3996),  # polar
+    *(*range(3571, 3577), 5041, 5042, *range(5936, 5941), 6931, 6932, 9354, 32661, 32761),
+    *(2163, 3034, 3347, 3348, 3978, 3979, 5530, 5633, 5634, 5635, 5880, 9311),  # continents
+    *(*range(10592, 10604), *range(27701, 27708), 29100, 29101),
 }
 
 

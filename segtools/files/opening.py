@@ -1,5 +1,6 @@
 """Open a file by name or contents, tell its format, and put the decoders' errors in plain words."""
 
+import gzip
 import io
 import re
 from collections.abc import Iterator
@@ -7,23 +8,25 @@ from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from PIL import Image, UnidentifiedImageError
+from tifffile import TiffFile
 
 from segtools.inputs import MAX_PIXELS, check_size
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview
 
-CAMERA_RAW = (
-    "This is a camera's raw file, which has yet to be developed into a picture. "
-    "Export it from a photo editor as a TIFF or a JPEG."
-)
-COMPLEX = "The file holds complex numbers. Export their magnitude instead."
-_UNREAD = {
+REASONS = {
     "empty": "The file is empty. Save or download it again.",
+    "damaged": "The file is damaged or cut short. Save or download it again.",
+    "unknown": "The file is not an image that can be read here, or it is damaged. "
+    "Use a JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP, TIFF or NIfTI file.",
+    "huge": f"The image has over {MAX_PIXELS / 1e6:g} megapixels. Downscale it in a photo editor.",
     "folder": "This is a folder. Give one file, or make a stack of its slices in Fiji.",
-    "raw": CAMERA_RAW,
+    "archive": "The file is an archive. Unpack it first. If it holds DICOM, convert that to NIfTI.",
+    "complex": "The file holds complex numbers. Export their magnitude instead.",
+    "raw": "This is a camera's raw file. Export it from a photo editor as a TIFF or a JPEG.",
     "dicom": "This is DICOM, which is not read here. Convert its folder to NIfTI (.nii.gz) first, "
     "with dcm2niix or in 3D Slicer.",
 }
@@ -31,10 +34,10 @@ _SIGNATURES = [  # format, offset, bytes. The first match counts.
     ("raw", 0, (b"II*\0\x10\0\0\0CR", b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"FUJIFILM")),
     ("raw", 4, (b"ftypcrx ",)),
     ("tiff", 0, (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")),
-    ("nifti", 0, (b"\x1f\x8b",)),  # no other format that we read comes gzipped
     ("nifti", 4, (b"n+2\0",)),
     ("nifti", 344, (b"n+1\0",)),
     ("dicom", 128, (b"DICM",)),
+    ("archive", 0, (b"\x1f\x8b", b"PK\3\4")),
 ]
 
 
@@ -43,8 +46,8 @@ class Refusal(ValueError):
 
 
 @contextmanager
-def opened(source: Source) -> Iterator[tuple[BinaryIO, str]]:
-    """Yield the open file and its format: "tiff", "nifti", or "photo" for Pillow to try."""
+def opened(source: Source) -> Iterator[tuple[str, Any]]:
+    """Yield "tiff" and a TiffFile, "nifti" and a stream, or "photo" and a stream for Pillow."""
     if not isinstance(source, str | PathLike | bytes | bytearray | memoryview):
         raise TypeError(f"Give a file's name or its bytes, not {type(source).__name__}.")
     path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
@@ -52,12 +55,13 @@ def opened(source: Source) -> Iterator[tuple[BinaryIO, str]]:
         raise FileNotFoundError(f"There is no file {path.name} in {path.absolute().parent}.")
     with _in_plain_words(f"{path.name}: " if path else ""):
         if path and path.is_dir():
-            kinds = (_format(each) for each in path.rglob("*") if each.is_file())
-            raise Refusal(_UNREAD["dicom" if "dicom" in islice(kinds, 20) else "folder"])
-        if (kind := _format(source)) in _UNREAD:
-            raise Refusal(_UNREAD[kind])
-        with _open(source) as file:
-            yield file, kind
+            raise Refusal(REASONS["dicom" if _holds_dicom(path) else "folder"])
+        with path.open("rb") if path else io.BytesIO(source) as file:  # type: ignore[arg-type]
+            kind, stream = _format(file)
+            if kind in REASONS:
+                raise Refusal(REASONS[kind])
+            with TiffFile(file) if kind == "tiff" else stream as contents:
+                yield kind, contents
 
 
 def sidecar(source: Source, has_own_place: bool) -> str | None:
@@ -73,39 +77,39 @@ def sidecar(source: Source, has_own_place: bool) -> str | None:
     return next((e for e in endings if not has_own_place and path.with_suffix(e).is_file()), None)
 
 
-@contextmanager
-def refusing() -> Iterator[None]:
-    """Within `opened`, let the input rules speak for themselves: the file is not damaged."""
+def check_declared_size(shape: tuple[int, ...], ndim: int = 2) -> None:
+    """Refuse too large an image before it is decoded."""
     try:
-        yield
+        check_size(shape, MAX_PIXELS, ndim)
     except ValueError as error:
         raise Refusal(str(error)) from None
 
 
-def check_declared_size(shape: tuple[int, ...], ndim: int = 2) -> None:
-    """Refuse too large an image before it is decoded."""
-    with refusing():
-        check_size(shape, MAX_PIXELS, ndim)
+def pick(index: int | None, count: int, what: str, how: str = "load_volume(file, time=0)") -> int:
+    """Which of a file's `count` planes, bands or time points to read. One alone needs no choice."""
+    if count > 1 if index is None else index >= count:
+        held = f"{count} {what}{'s' * (count > 1)}"
+        raise Refusal(f"The file holds {held}. Pick from 0 to {count - 1}, as in {how}.")
+    return index or 0
 
 
-def check_time(time: int | None, count: int) -> None:
-    if time is None or time >= count:
-        raise Refusal(
-            f"The file holds {count} time point{'s' * (count > 1)}. Pick one, from 0 to "
-            f"{count - 1}, with load_volume(file, time=0)."
-        )
-
-
-def _open(source: Source) -> BinaryIO:
-    is_path = isinstance(source, str | PathLike)
-    return Path(source).expanduser().open("rb") if is_path else io.BytesIO(source)  # type: ignore[arg-type]
-
-
-def _format(source: Source) -> str:
-    with _open(source) as file:
-        header = file.read(352)
+def _format(file: BinaryIO) -> tuple[str, Any]:
+    """The format by the first bytes, and the file itself or, if it is NIfTI in gzip, its inside."""
+    header = file.read(352)
+    file.seek(0)
+    inside: Any = gzip.GzipFile(fileobj=file, mode="rb")
+    if header.startswith(b"\x1f\x8b") and _format(inside)[0] == "nifti":
+        return "nifti", inside
     matches = (name for name, start, marks in _SIGNATURES if header.startswith(marks, start))
-    return next(matches, "photo" if header else "empty")
+    return next(matches, "photo" if header else "empty"), file
+
+
+def _holds_dicom(folder: Path) -> bool:
+    for path in islice(filter(Path.is_file, folder.rglob("*")), 20):
+        with path.open("rb") as file:
+            if file.read(132)[128:] == b"DICM":
+                return True
+    return False
 
 
 @contextmanager
@@ -115,18 +119,9 @@ def _in_plain_words(name: str) -> Iterator[None]:
     except Refusal as refusal:
         raise ValueError(f"{name}{refusal}") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise ValueError(
-            f"{name}The image is larger than the limit of {MAX_PIXELS / 1e6:g} megapixels. "
-            "Downscale it first, in a photo editor."
-        ) from None
-    except UnidentifiedImageError:
-        raise ValueError(
-            f"{name}The file is not an image that can be read here, or it is damaged. "
-            "Use a JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP or TIFF file."
-        ) from None
+        raise ValueError(name + REASONS["huge"]) from None
     except (MemoryError, PermissionError):
         raise
     except Exception as error:  # each decoder has errors of its own
-        raise ValueError(
-            f"{name}The file is damaged or cut short. Save or download it again."
-        ) from error
+        reason = "unknown" if isinstance(error, UnidentifiedImageError) else "damaged"
+        raise ValueError(name + REASONS[reason]) from error

@@ -33,12 +33,10 @@ def read_photo(file: BinaryIO, frame: int = 0) -> np.ndarray:
         ImageOps.exif_transpose(photo, in_place=True)
         if photo.mode == "CMYK":
             return from_inks(np.asarray(photo), profile)
+        mode = "L" if photo.mode in ("1", "L", "LA") else "RGB"
         if photo.mode == "P" and is_ramp(np.reshape(photo.getpalette() or [0] * 3, (-1, 3))):
             photo.putpalette(np.arange(256, dtype=np.uint8).repeat(3).tobytes())
-            return np.atleast_3d(
-                np.array(photo.convert("LA" if photo.has_transparency_data else "L"))
-            )
-        mode = "L" if photo.mode in ("1", "L", "LA") else "RGB"
+            mode = "L"
         mode += "A" if photo.has_transparency_data else ""
         samples = np.array(photo if photo.mode == mode else photo.convert(mode))
         return to_srgb(np.atleast_3d(samples), profile)
@@ -94,11 +92,25 @@ def from_inks(cmyk: np.ndarray, profile: bytes | None) -> np.ndarray:
     full = np.iinfo(cmyk.dtype).max if cmyk.dtype.kind == "u" else 1
     if profile:
         inks = np.rint(cmyk * np.float32(255 / full)).astype(np.uint8)
-        photo = Image.frombytes("CMYK", (inks.shape[1], inks.shape[0]), inks.tobytes())
         with suppress(ImageCms.PyCMSError):
-            return _through_profile(photo, profile)
+            return _through_profile(in_mode("CMYK", inks), profile)
     colors = (full - cmyk[..., :3]) * (1 - cmyk[..., 3:] / np.float32(full))
     return (colors if full == 1 else np.rint(colors)).astype(cmyk.dtype)
+
+
+def from_lab(lab: np.ndarray, is_signed: bool) -> np.ndarray:
+    """sRGB from L*, a* and b*. The last two are stored with a sign, or else with an offset."""
+    if is_signed and lab.dtype.kind != "f":
+        unsigned = lab.view(f"u{lab.itemsize}")
+        lab = unsigned + np.array([0, 1, 1], unsigned.dtype) * (256**lab.itemsize // 2)
+    source, srgb = imagecodecs.cms_profile("lab4"), imagecodecs.cms_profile("srgb")
+    return imagecodecs.cms_transform(
+        lab.copy(), source, srgb, colorspace="lab", outcolorspace="rgb", outdtype="u1"
+    )
+
+
+def in_mode(mode: str, samples: np.ndarray) -> Image.Image:
+    return Image.frombytes(mode, samples.shape[1::-1], samples.tobytes())
 
 
 def _open_checked(file: BinaryIO, frame: int = 0) -> Image.Image:

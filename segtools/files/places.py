@@ -1,17 +1,17 @@
-"""Ask a file for its scale and its place."""
+"""Ask a file for its scale and its place, and lay labels on it."""
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from tifffile import TiffFile
 
-from segtools.files.geometry import Geometry, PixelSize
+from segtools.files.calibration import tiff_geometry
+from segtools.files.geometry import Geometry, PixelSize, Volume, conversion
 from segtools.files.geotiff import epsg_code, is_georeferenced, on_map
-from segtools.files.nifti import nifti_geometry, open_nifti
-from segtools.files.opening import Source, opened, sidecar
+from segtools.files.nifti import nifti_geometry, nifti_header, stated_header
+from segtools.files.opening import Refusal, Source, opened, sidecar
 from segtools.files.photos import photo_shape
-from segtools.files.volumes import Volume, stack_geometry
+from segtools.files.stacks import Stack
 
 Like = Source | Volume | Geometry
 
@@ -22,17 +22,16 @@ def geometry_of(source: Like) -> Geometry:
         return source
     if isinstance(source, Volume):
         shape = np.shape(source.values)[:3]
-        read = nifti_geometry(source.header) if source.header else source.geometry
-        is_whole = read is not None and (1, *read.shape)[-3:] == shape  # a crop lies elsewhere
-        geometry = replace(read, shape=shape) if read and is_whole else Geometry(shape)
+        read = source.geometry or (nifti_geometry(source.header) if source.header else None)
+        geometry = replace(read or Geometry(shape), shape=shape)
+        if read and (1, *read.shape)[-3:] != shape:
+            geometry = Geometry(shape, is_crop=bool(read.scanner or read.is_on_map))
         return geometry.with_size(source.spacing, source.unit)
-    with opened(source) as (file, kind):
+    with opened(source) as (kind, file):
         if kind == "nifti":
-            return nifti_geometry(open_nifti(file).header)
-        if kind == "photo":
-            return Geometry(photo_shape(file), sidecar=sidecar(source, False))
-        with TiffFile(file) as tiff:
-            return stack_geometry(tiff, source)
+            return nifti_geometry(stated_header(file))
+        geometry = tiff_geometry(Stack(file)) if kind == "tiff" else Geometry(photo_shape(file))
+        return replace(geometry, sidecar=sidecar(source, bool(geometry.map_tags)))
 
 
 def pixel_size(path_or_bytes: Source) -> PixelSize | None:
@@ -84,8 +83,48 @@ def map_crs(like: Like) -> str | None:
 
 
 def check_place_is_read(geometry: Geometry) -> None:
+    if geometry.is_crop:
+        raise ValueError(
+            "The volume is a crop, whose place in its file is unknown. Put the labels back into an "
+            "array of the full size, or do without a place: Volume(values, spacing, unit)."
+        )
     if geometry.sidecar:
         raise ValueError(
             f"The image's place on the map is in the {geometry.sidecar} file beside it, which is "
             "not read here. Export it as a GeoTIFF, from QGIS or with gdal_translate, and use that."
         )
+
+
+def laid_on(labels: np.ndarray, own: Geometry, image: Geometry) -> np.ndarray:
+    """Flip and swap the axes of `(Z, H, W)` labels. If either has no place, the shapes decide."""
+    from nibabel.orientations import apply_orientation, inv_ornt_aff, io_orientation
+
+    shape, start, end = (1, *image.shape)[-3:], _affine(own), _affine(image)
+    if start is not None and end is not None:
+        start[:3] *= conversion(own.unit, image.unit) if own.scanner else 1
+        to_image = np.linalg.solve(end, start)
+        turns = io_orientation(to_image)
+        error = to_image @ inv_ornt_aff(turns, labels.shape) - np.eye(4)
+        # At its worst corner, the grid may be off by a tenth of a voxel, for rounding.
+        is_off = (np.abs(error) @ (*shape, 1)).max() > 0.1
+        if is_off or epsg_code(own.map_tags) != epsg_code(image.map_tags):
+            raise Refusal(
+                "The labels do not cover the same place as the image, pixel for pixel. Check that "
+                "they belong to it, and export them with the image as the reference."
+            )
+        labels = apply_orientation(labels, turns)
+    if labels.shape != shape:
+        raise Refusal(f"The labels have shape {own.shape}, and the image has {image.shape}.")
+    return np.ascontiguousarray(labels.reshape(image.shape))
+
+
+def _affine(geometry: Geometry) -> np.ndarray | None:
+    """From (plane, row, column, 1) to the scanner or the map."""
+    if geometry.scanner.get("qform_code") or geometry.scanner.get("sform_code"):
+        return nifti_header(geometry, geometry.shape).get_best_affine()[:, [2, 1, 0, 3]]
+    if not is_georeferenced(geometry.map_tags):
+        return None
+    origin, below, beside = map_coordinates([(0, 0), (1, 0), (0, 1)], geometry)
+    affine = np.eye(4)
+    affine[1:3, 1:] = np.transpose([below - origin, beside - origin, origin])
+    return affine

@@ -1,25 +1,28 @@
-"""Open an image as a photo viewer shows it."""
+"""Read a picture as a viewer shows it, a volume as it was measured, or labels as saved."""
 
 from collections.abc import Sequence
-from itertools import groupby
-from typing import BinaryIO, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
-from tifffile import TiffFile
 
 from segtools.fast.progress import interruptible
-from segtools.files.opening import Refusal, Source, check_declared_size, opened
-from segtools.files.photos import flatten, read_photo
-from segtools.files.tiffs import Slice, array_of_channels, band_count, is_picture, slices_of
-from segtools.inputs import as_count
-from segtools.inputs.transparency import TransparentPicture
-
-Bands = Sequence[int] | Literal["all"]
+from segtools.files.geometry import Volume
+from segtools.files.nifti import open_nifti, read_nifti, read_nifti_labels
+from segtools.files.opening import Refusal, Source, opened, pick
+from segtools.files.photos import flatten, read_photo, read_png_labels
+from segtools.files.places import Like, geometry_of, laid_on
+from segtools.files.stacks import Stack, pick_bands
+from segtools.inputs import as_count, with_no_data
+from segtools.inputs.arrays import as_supported_type
 
 
 @interruptible
 def load_image(
-    path_or_bytes: Source, *, plane: int | None = None, bands: Bands | None = None
+    path_or_bytes: Source,
+    *,
+    plane: int | None = None,
+    bands: Sequence[int] | Literal["all"] | None = None,
 ) -> np.ndarray:
     """Read a JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP or TIFF file.
 
@@ -44,78 +47,91 @@ def load_image(
     if plane is not None and bands is not None:
         raise ValueError("Give plane or bands, not both.")
     plane = None if plane is None else as_count(plane, "plane", low=0)
-    wanted = _checked_bands(bands)
-    with opened(path_or_bytes) as (file, kind):
+    if bands is not None and not (isinstance(bands, str) and bands == "all"):
+        if np.ndim(bands) != 1 or len(bands) == 0:
+            raise ValueError(f'bands must be "all" or a list such as [3, 2, 1], not {bands!r}.')
+        bands = [as_count(band, "A band", low=0) for band in bands]
+    with opened(path_or_bytes) as (kind, file):
         if kind == "nifti":
-            raise Refusal("The file is a volume or an archive. Read NIfTI with load_volume.")
+            raise Refusal("The file is NIfTI. Read it with load_volume.")
         if kind == "tiff":
-            pixels = _read_plane(file, plane) if wanted is None else _read_bands(file, wanted)
-        elif wanted is None:
-            _choose_plane(plane, 1)
+            pixels = Stack(file).plane(plane) if bands is None else Stack(file).bands(bands)
+        elif bands is None:
+            pick(plane, 1, "plane", "load_image(file)")
             pixels = flatten(read_photo(file))
         else:
-            samples = read_photo(file)
-            pixels = samples[..., _choose_bands(wanted, samples.shape[2])]
-    pixels = pixels[..., 0] if pixels.shape[2:] == (1,) else pixels
-    if isinstance(pixels, TransparentPicture):
-        return pixels.copy()
-    return np.require(pixels, requirements=["C", "W"])
+            pixels = read_photo(file)
+            pixels = pixels[..., pick_bands(bands, pixels.shape[2])]
+    return (pixels[..., 0] if pixels.shape[2:] == (1,) else pixels).copy()
 
 
-def _read_plane(file: BinaryIO, plane: int | None) -> np.ndarray:
-    with TiffFile(file) as tiff:
-        if (array := array_of_channels(tiff)) is not None:
-            return array[..., _choose_plane(plane, array.shape[2])]
-        planes = [
-            (each, band)
-            for each in slices_of(tiff)
-            for band in ([None] if is_picture(each.page) else range(band_count(each.page)))
-        ]
-        chosen, band = planes[_choose_plane(plane, len(planes))]
-        return chosen.picture(file) if band is None else chosen.bands([band])
+@interruptible
+def load_volume(path_or_bytes: Source, *, time: int | None = None) -> Volume:
+    """Read a TIFF stack (ImageJ, OME or plain) or a NIfTI file (.nii or .nii.gz).
+
+    Slices come in the file's order, and are not resampled. NIfTI's axes (i, j, k) become
+    (column, row, plane).
+
+    Parameters
+    ----------
+    path_or_bytes : path or bytes
+        The file's name, or its contents.
+    time : int, optional
+        Which volume to take from a time series, counting from 0.
+    """
+    time = None if time is None else as_count(time, "time", low=0)
+    with opened(path_or_bytes) as (kind, file):
+        if kind == "photo":
+            raise Refusal("The file is not a TIFF stack or NIfTI. Read a picture with load_image.")
+        if kind == "nifti":
+            image = open_nifti(file)
+            values, header = read_nifti(image, time), image.header
+        else:
+            values, header = with_no_data(*Stack(file).volume(time)), None
+    values = as_supported_type(values[..., 0] if values.shape[3] == 1 else values)
+    geometry = replace(geometry_of(path_or_bytes), shape=values.shape[:3])
+    return Volume(np.require(values, None, ["C", "W"]), *geometry.voxel_size, header, geometry)
 
 
-def _read_bands(file: BinaryIO, wanted: Bands) -> np.ndarray:
-    with TiffFile(file) as tiff:
-        if (array := array_of_channels(tiff)) is not None:
-            return array[..., _choose_bands(wanted, array.shape[2])]
-        stored = [(each, band) for each in slices_of(tiff) for band in range(band_count(each.page))]
-        chosen = [stored[index] for index in _choose_bands(wanted, len(stored))]
-        check_declared_size((*_common_shape([each for each, _ in chosen]), len(chosen)))
-        by_slice = groupby(chosen, key=lambda pair: pair[0])
-        return np.dstack([each.bands([band for _, band in pairs]) for each, pairs in by_slice])
+@interruptible
+def load_labels(path_or_bytes: Source, *, like: Like | None = None) -> np.ndarray:
+    """Read whole-number labels from a gray or palette PNG, a TIFF or a NIfTI file.
+
+    Parameters
+    ----------
+    path_or_bytes : path or bytes
+        Whatever `save_mask` or an explorer wrote, or a label image from another program.
+    like : path, bytes or Volume, optional
+        The scan or the map that they were drawn on. The labels are turned to lie as its array
+        does, or refused if they do not cover the same place.
+
+    Returns
+    -------
+    ndarray of int
+        `(H, W)`, or `(Z, H, W)` for a volume. A saved Boolean mask holds 0 and 255, so
+        `load_labels(path) > 0` is that mask. Pixels with no data get label 0.
+    """
+    own, image = geometry_of(path_or_bytes), None if like is None else geometry_of(like)
+    with opened(path_or_bytes) as (kind, file):
+        if kind == "tiff":
+            samples, missing = Stack(file).volume()
+            samples[missing] = 0
+        else:
+            samples = read_nifti_labels(file) if kind == "nifti" else read_png_labels(file)[None]
+        labels = _one_number_each(samples)
+        return labels.reshape(own.shape) if image is None else laid_on(labels, own, image)
 
 
-def _common_shape(slices: list[Slice]) -> tuple[int, int]:
-    shapes = {(each.page.imagelength, each.page.imagewidth) for each in slices}
-    if len(shapes) > 1:
-        raise Refusal("The file's pages differ in size. Pick one, with load_image(file, plane=0).")
-    return shapes.pop()
-
-
-def _checked_bands(bands: Bands | None) -> Bands | None:
-    if bands is None or (isinstance(bands, str) and bands == "all"):
-        return bands
-    if np.ndim(bands) != 1 or len(bands) == 0:
-        raise ValueError(f'bands must be "all" or a list such as [3, 2, 1], not {bands!r}.')
-    return [as_count(band, "A band", low=0) for band in bands]
-
-
-def _choose_bands(wanted: Bands, count: int) -> list[int]:
-    if isinstance(wanted, str):
-        return list(range(count))
-    if max(wanted) >= count:
-        raise Refusal(f"bands must be from 0 to {count - 1} for this file, not {max(wanted)}.")
-    return list(wanted)
-
-
-def _choose_plane(plane: int | None, count: int) -> int:
-    if plane is None and count > 1:
+def _one_number_each(samples: np.ndarray) -> np.ndarray:
+    # Editors save gray as RGB, and add an opacity that says nothing.
+    if samples.shape[-1] in (2, 4) and np.ptp(samples[..., -1]) == 0:
+        samples = samples[..., :-1]
+    labels = np.nan_to_num(samples[..., 0], posinf=np.inf, neginf=np.inf)
+    is_whole = labels.dtype.kind != "f" or (np.abs(labels).max() < 2**31 and not np.any(labels % 1))
+    if not is_whole or np.any(samples[..., 1:] != samples[..., :1]):
         raise Refusal(
-            f"The file holds {count} planes (pages or bands). Pick one, from 0 to {count - 1}, "
-            'with load_image(file, plane=0). Take them as channels with bands="all" or '
-            "bands=[0, 1], or as a volume with load_volume(file)."
+            "The file holds colors, channels or fractions, and labels are whole numbers, one to a "
+            "pixel. Open a picture with load_image; save labels as a gray or palette image."
         )
-    if plane is not None and plane >= count:
-        raise Refusal(f"plane must be from 0 to {count - 1} for this file, not {plane}.")
-    return plane or 0
+    fits = labels.max() < 2**31 and labels.min() >= -(2**31)
+    return labels.astype(np.int32 if fits else int, order="C")

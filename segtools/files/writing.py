@@ -1,20 +1,16 @@
 """Masks, labels and cut-outs, as files that other programs open."""
 
 import gzip
-import io
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import tifffile
 from numpy.typing import ArrayLike
 
 from segtools.fast.progress import interruptible
 from segtools.files.atomic import write_atomically
-from segtools.files.geometry import Geometry, upright
-from segtools.files.geotiff import TAG_TYPES
-from segtools.files.labels import VOLUME
+from segtools.files.calibration import tiff_bytes
+from segtools.files.geometry import Geometry
 from segtools.files.nifti import nifti_bytes
 from segtools.files.pictures import png_bytes, to_8_bit
 from segtools.files.places import Like, check_place_is_read, geometry_of
@@ -40,7 +36,11 @@ def save_mask(path: str | PathLike[str], mask: ArrayLike, *, like: Like | None =
         The file that was segmented. Its place on the map or in the scanner, and its pixel size,
         are carried over, so that the two line up in QGIS, Fiji or a medical viewer.
     """
-    write_atomically(path, mask_bytes(mask, _suffix(path, _MASK_SUFFIXES), like=like))
+    suffix = _suffix(path, _MASK_SUFFIXES)
+    try:
+        write_atomically(path, mask_bytes(mask, suffix, like=like))
+    except ValueError as error:
+        raise ValueError(f"{Path(path).name} was not saved. {error}") from None
 
 
 def save_cutout(path: str | PathLike[str], image: ArrayLike, mask: ArrayLike) -> None:
@@ -59,13 +59,10 @@ def mask_bytes(mask: ArrayLike, suffix: str, *, like: Like | None = None) -> byt
     geometry = Geometry(labels.shape) if like is None else geometry_of(like)
     _check_fit(labels.shape, geometry)
     if suffix.endswith((".tif", ".tiff")):
-        return _tiff_bytes(labels, geometry, ome=suffix.startswith(".ome"))
+        return tiff_bytes(labels, geometry, ome=suffix.startswith(".ome"))
     is_kept = geometry.suffix == ".png" if suffix == ".png" else geometry.orientation == 1
     if geometry.is_on_map or not is_kept:
-        better = ".nii" if geometry.scanner else ".tif"
-        raise ValueError(
-            f"A {suffix} file would lose the source's place or scale. Save as {better}."
-        )
+        raise ValueError(f"A {suffix} would lose the place or scale. Save as {geometry.suffix}.")
     if suffix != ".png":
         contents = nifti_bytes(labels, geometry)
         return gzip.compress(contents, 3, mtime=0) if suffix == ".nii.gz" else contents
@@ -75,11 +72,6 @@ def mask_bytes(mask: ArrayLike, suffix: str, *, like: Like | None = None) -> byt
             f"{labels.shape} and run from {labels.min()} to {labels.max()}. Save them as .tif."
         )
     return png_bytes(labels)
-
-
-def mask_png(mask: ArrayLike) -> bytes:
-    """`mask_bytes` for a PNG."""
-    return mask_bytes(mask, ".png")
 
 
 @interruptible
@@ -135,38 +127,3 @@ def _check_fit(shape: tuple[int, ...], geometry: Geometry) -> None:
             f"The mask has shape {shape} and the source has {geometry.shape}, so they would not "
             "line up. Save a mask of the whole image, at full size."
         )
-
-
-def _tiff_bytes(labels: np.ndarray, geometry: Geometry, ome: bool) -> bytes:
-    """The labels are stored the way that the source is, since some programs never turn a TIFF."""
-    orientation, is_stack = geometry.orientation, labels.ndim == 3
-    labels = upright(labels, {6: 8, 8: 6}.get(orientation, orientation), axis=labels.ndim - 2)
-    height, width = geometry.spacing[:: -1 if orientation > 4 else 1]
-    depth, unit = geometry.depth, None if geometry.map_tags else geometry.unit
-    tags = [(name, TAG_TYPES[name], value) for name, value in geometry.map_tags.items()]
-    tags += [("Orientation", "H", [orientation])] + [("DocumentName", "s", VOLUME)] * is_stack
-    options: dict[str, Any] = {"metadata": {"axes": "ZYX"[-labels.ndim :]}, "ome": ome}
-    if geometry.resolution:
-        *options["resolution"], options["resolutionunit"] = geometry.resolution
-    if unit and (ome or geometry.resolution):  # ImageJ's own way would replace the resolution
-        options["ome"] = True
-        for axis, size in zip("ZYX", (depth, height, width), strict=True):
-            stated = {f"PhysicalSize{axis}": size, f"PhysicalSize{axis}Unit": unit}
-            options["metadata"] |= stated if size else {}
-    elif not (ome or geometry.resolution or geometry.map_tags):
-        # Written out here, since tifffile's ImageJ mode refuses 32-bit labels, which Fiji opens.
-        lines = {"ImageJ": "1.11a", "min": labels.min(), "max": labels.max()}
-        if is_stack:
-            lines |= {"images": len(labels), "slices": len(labels), "spacing": depth}
-        lines["unit"] = unit and {"µm": "micron", "Å": "\\u00C5"}.get(unit, unit)
-        text = "".join(f"{key}={value}\n" for key, value in lines.items() if value is not None)
-        options = {"metadata": None, "description": text.encode(), "ome": False}
-        options["resolution"] = 1 / width, 1 / height
-        options["resolutionunit"] = {"inch": "inch", "cm": "centimeter"}.get(unit or "", "none")
-    options["extratags"] = [
-        (name, kind, len(value), value.encode() if kind == "s" else value, True)
-        for name, kind, value in tags
-    ]
-    file = io.BytesIO()
-    tifffile.imwrite(file, labels, photometric="minisblack", compression="zlib", **options)
-    return file.getvalue()

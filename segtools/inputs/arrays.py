@@ -27,7 +27,7 @@ def check_size(shape: tuple[int, ...], max_pixels: int = MAX_PIXELS, ndim: int =
     if math.prod(shape) > MAX_VALUES:
         raise ValueError(
             f"The image has shape {shape}, and the limit is {MAX_VALUES / 1e6:g} million values. "
-            "Downscale it first, or take fewer channels."
+            "Downscale it first, or take fewer channels or time points."
         )
 
 

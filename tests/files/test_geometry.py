@@ -90,6 +90,23 @@ def test_a_look_up_table_changes_no_value(options):
     np.testing.assert_array_equal(st.load_volume(source).values[0], PLANE)
 
 
+def test_a_map_or_a_metamorph_file_is_measured_as_stored():
+    metamorph = {"software": "MetaSeries", "description": "<MetaData></MetaData>", "metadata": None}
+    for source in (
+        geotiff("map.tif", photometric="miniswhite"),
+        tiff(PLANE, photometric="palette", colormap=MOTLEY, **metamorph),
+    ):
+        np.testing.assert_array_equal(st.load_image(source), PLANE)
+
+
+def test_channels_that_were_saved_last():
+    channels = np.moveaxis(STACK[:2], 0, 2)
+    source = tiff(channels, metadata={"axes": "YXC"})
+    np.testing.assert_array_equal(st.load_image(source, bands="all"), channels)
+    np.testing.assert_array_equal(st.load_image(source, plane=1), STACK[1])
+    np.testing.assert_array_equal(st.load_volume(source).values, channels[None])
+
+
 def test_a_stain_saved_as_a_palette_png():
     picture = Image.fromarray(PLANE)
     picture.putpalette((GREEN.T >> 8).astype(np.uint8).tobytes())
@@ -137,6 +154,7 @@ def test_rescaled_labels_come_back_whole_and_probabilities_do_not(dtype):
         ("+proj=tmerc +lon_0=13 +units=ft +datum=WGS84", 13, 52, True),
         ("+proj=merc +lon_0=5 +datum=WGS84", 13, 52, False),
         *((f"EPSG:{code}", 13, 62, False) for code in (3857, 3395, 4087, 6933, 3413, 4326)),
+        *((f"EPSG:{code}", 13, 35, False) for code in (6931, 3408, 3575, 27701, 10592)),
         ("ESRI:102100", 13, 52, False),
         ("ESRI:54009", 100, 52, False),
     ],
@@ -162,6 +180,25 @@ def test_a_print_resolution_is_no_size(dpi):
         {"resolution": (dpi, dpi), "imagej": True, "metadata": {"unit": "inch"}},
     ):
         assert st.pixel_size(tiff(PLANE, **options)) is None
+
+
+def test_imagej_in_centimeters_may_mean_print_or_a_ruler():
+    def size(pixels):
+        options = {"resolution": (pixels, pixels), "resolutionunit": "centimeter"}
+        return st.pixel_size(tiff(PLANE, imagej=True, metadata={"unit": "cm"}, **options))
+
+    assert size(300 / 2.54) is size(118) is size(28.35) is None
+    assert size(50).spacing == (0.02, 0.02)
+
+
+def test_a_size_that_a_file_leaves_out_is_not_invented():
+    contents = bytearray(mask_bytes(STACK, ".nii", like=scan()))
+    contents[88:92] = bytes(4)  # the depth
+    assert st.load_volume(contents).unit is None and st.pixel_size(contents).unit == "mm"
+    contents[80:84] = bytes(4)  # the width
+    assert st.pixel_size(contents) is None
+    frame = {"PhysicalSizeX": 1, "PhysicalSizeXUnit": "reference frame"}
+    assert st.pixel_size(tiff(PLANE, ome=True, metadata=frame)) is None
 
 
 IN_CM = {"resolution": (40_000, 20_000), "resolutionunit": "centimeter"}
@@ -217,6 +254,11 @@ def test_labels_lie_on_a_plain_stack(suffix, options):
     assert_same_in_itk(tiff(STACK, **options), save(f"b{suffix}", STACK, "a.tif"))
 
 
+@pytest.mark.parametrize("options", NO_DEPTH)
+def test_nifti_labels_lie_on_a_stack_with_no_depth(options):
+    assert_same_in_itk(tiff(STACK, **options), save("b.nii", STACK, "a.tif"))
+
+
 @pytest.mark.parametrize("options", [IN_CM, {"imagej": True, "metadata": {"unit": "um"}}])
 def test_labels_lie_on_a_micrograph(options):
     assert_same_in_itk(
@@ -239,6 +281,10 @@ def test_a_turned_tiff(orientation):
     np.testing.assert_array_equal(st.load_labels("b.tif"), image)
     np.testing.assert_array_equal(st.load_labels("upright.tif", like=source), image)
     assert st.pixel_size(source).spacing == ((10, 20) if orientation > 4 else (20, 10))
+
+    if orientation > 1:
+        with pytest.raises(ValueError, match=r"^b\.png was not saved.*Save as \.tif"):
+            save("b.png", image, tiff(PLANE, extratags=turn))
 
     volume = st.load_volume(tiff(STACK, extratags=turn))
     np.testing.assert_array_equal(volume.values[0], image)
@@ -271,6 +317,14 @@ def test_one_plane_of_a_scan_is_refused(suffix):
     for plane in (PLANE, STACK[2:3]):
         with pytest.raises(ValueError, match="line up"):
             st.save_mask(f"plane{suffix}", plane, like=scan(unit="unknown"))
+
+
+def test_a_crop_of_a_scan_is_refused_until_its_place_is_given_up():
+    crop = replace(st.load_volume(scan()), values=STACK[1:3])
+    with pytest.raises(ValueError, match="crop"):
+        save("b.nii", crop.values, crop)
+    save("b.nii", crop.values, st.Volume(crop.values, crop.spacing, crop.unit))
+    assert st.load_volume("b.nii").spacing == crop.spacing
 
 
 @pytest.mark.parametrize(
@@ -335,6 +389,7 @@ def test_a_refusal_names_the_file(read, tmp_path):
     Image.fromarray(PLANE).save(jpeg, "JPEG")
     for name, contents, words in [
         ("series/IM1", bytes(128) + b"DICM" + bytes(99), "DICOM.*dcm2niix"),
+        ("series.zip", b"PK\3\4" + bytes(99), "archive.*DICOM"),
         ("empty.png", b"", "empty"),
         ("short.tif", mask_bytes(STACK, ".tif")[:30], "damaged"),
         ("short.nii.gz", b"\x1f\x8b\x08", ""),
