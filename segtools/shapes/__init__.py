@@ -9,14 +9,16 @@ import itertools
 import math
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import as_count, as_labels, as_number, check_size
 from segtools.resizing import resample_labels
+from segtools.shapes.lines import near_segment, scan
 
 FARTHEST = 1e9  # keeps every coordinate's square well within floating point
 THINNEST_RADIUS = 0.75  # a stroke this wide always covers a pixel's center
@@ -58,24 +60,13 @@ class Polygon:
         object.__setattr__(self, "points", _check_shape(self, self.points, fewest=3))
 
     def paint(self, labels: np.ndarray, scale: np.ndarray) -> None:
-        """Find where each edge crosses each row. The winding number changes only there."""
-        start = _scaled(self.points, scale)
-        end = np.roll(start, -1, axis=0)
-        height, width = labels.shape
-        first, last = np.ceil(np.sort([start[:, 0], end[:, 0]], axis=0)).clip(0, height).astype(int)
-        edge = np.repeat(np.arange(len(start)), last - first)
-        if len(edge) == 0:
-            return
-        row = first[edge] + np.arange(len(edge)) - np.searchsorted(edge, edge)
-        rise, run = (end - start)[edge].T
-        crossing = start[edge, 1] + (row - start[edge, 0]) * run / rise
-        column = np.ceil(crossing).clip(0, width).astype(int)
-        positions = (row - row.min()) * width + column
-        order = positions.argsort()
-        inside = np.append(False, np.sign(rise)[order].cumsum() != 0)
-        spanned = labels[row.min() : row.max() + 1]
-        runs = np.diff(positions[order], prepend=0, append=spanned.size)
-        np.copyto(spanned, self.label, where=inside.repeat(runs).reshape(spanned.shape))
+        points = _scaled(self.points, scale)
+        if scale.min() < 1 and np.ptp(points, axis=0).min() < 2:  # it could slip between pixels
+            return Stroke(self.points, 1, self.label).paint(labels, scale)
+        top, bottom = np.ceil([points[:, 0].min(), points[:, 0].max()]).clip(0).astype(int)
+        spanned, points = labels[top:bottom], points - (top, 0)
+        windings, lengths = scan(np.hstack([points, np.roll(points, -1, axis=0)]), spanned.shape)
+        np.copyto(spanned, self.label, where=(windings != 0).repeat(lengths).reshape(spanned.shape))
 
 
 @dataclass(frozen=True)
@@ -108,6 +99,7 @@ class Pixels:
     def __post_init__(self) -> None:
         object.__setattr__(self, "shape", tuple(as_count(side, "A side") for side in self.shape))
         check_size(self.shape, ndim=len(self.shape))
+        _ = self.labels  # damage shows now, and not at the next stroke
 
     @classmethod
     def of(cls, seeds: ArrayLike) -> "Pixels":
@@ -176,16 +168,15 @@ def rasterize(shapes: Shapes, image_shape: tuple[int, ...]) -> np.ndarray:
     check_size(image_shape, ndim=ndim)
     check_fit(listed, image_shape[:ndim])
     check_on_image(listed, image_shape[:ndim])
-    labels = np.zeros(image_shape[:ndim], np.uint8)
-    paint(labels, listed, image_shape)
-    return labels
+    return paint(np.zeros(image_shape[:ndim], np.uint8), listed, image_shape)
 
 
-def paint(labels: np.ndarray, shapes: Iterable[Shape], drawn_on: tuple[int, ...]) -> None:
+def paint(labels: np.ndarray, shapes: Iterable[Shape], drawn_on: tuple[int, ...]) -> np.ndarray:
     """Paint shapes that were drawn on an image of shape `drawn_on` into `labels` of any size."""
     scale = np.divide(labels.shape, drawn_on[: labels.ndim])
     for shape in shapes:
         shape.paint(labels, scale)
+    return labels
 
 
 def as_shapes(shapes: Shapes) -> tuple[Shape, ...]:
@@ -201,7 +192,27 @@ def as_shapes(shapes: Shapes) -> tuple[Shape, ...]:
     return tuple(Pixels.of(each) if isinstance(each, np.ndarray) else each for each in listed)
 
 
-def check_fit(shapes: Iterable[Shape], size: tuple[int, ...]) -> None:
+def as_code(shapes: tuple[Shape, ...]) -> str:
+    """Python that makes the list `drawn` of these shapes, with its own imports."""
+    inner = [shape.shape for shape in shapes if isinstance(shape, OnSlice)]
+    kinds = ", ".join(sorted({type(shape).__name__ for shape in (*shapes, *inner)}))
+    lines = "".join(f"    {shape!r},\n" for shape in shapes)
+    return f"from segtools import {kinds}\n\ndrawn = [\n{lines}]\n" if shapes else "drawn = []\n"
+
+
+def as_json(shape: Shape) -> dict[str, Any]:
+    values = {each.name: getattr(shape, each.name) for each in fields(shape)}
+    inner = {"shape": as_json(shape.shape)} if isinstance(shape, OnSlice) else {}
+    return {"kind": type(shape).__name__} | values | inner
+
+
+def from_json(facts: dict[str, Any]) -> Shape:
+    kind = {each.__name__: each for each in get_args(Shape)}[facts["kind"]]
+    values = {name: value for name, value in facts.items() if name != "kind"}
+    return kind(**values | ({"shape": from_json(facts["shape"])} if kind is OnSlice else {}))
+
+
+def check_fit(shapes: tuple[Shape, ...], size: tuple[int, ...]) -> tuple[Shape, ...]:
     """Refuse shapes that were made for another kind or size of image."""
     for shape in shapes:
         if isinstance(shape, Pixels) and shape.shape != tuple(size):
@@ -211,6 +222,7 @@ def check_fit(shapes: Iterable[Shape], size: tuple[int, ...]) -> None:
                 "On a volume each shape needs its slice, as in OnSlice(0, 30, shape), "
                 "and on an image none does."
             )
+    return shapes
 
 
 def check_on_image(shapes: Iterable[Shape], size: tuple[int, ...]) -> None:
@@ -269,7 +281,5 @@ def _paint_segment(
         _paint_segment(labels, start, middle, radius, label)
         _paint_segment(labels, middle, end, radius, label)
         return
-    rows, columns = np.arange(top, bottom)[:, None] - start[0], np.arange(left, right) - start[1]
-    along = ((rows * rise + columns * run) / (rise**2 + run**2 or 1)).clip(0, 1)
-    near = (rows - along * rise) ** 2 + (columns - along * run) ** 2 <= radius**2
+    near = near_segment(np.arange(top, bottom)[:, None], np.arange(left, right), start, end, radius)
     labels[top:bottom, left:right][near] = label

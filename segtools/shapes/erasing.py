@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from segtools.shapes import OnSlice, Shape, Stroke
+from segtools.shapes import OnSlice, Shape, Stroke, paint
+from segtools.shapes.lines import near_segment
 
 
-def without_traced(shapes: tuple[Shape, ...], eraser: Shape) -> tuple[Shape, ...]:
-    """Take out, over their whole width, the stretches of strokes that an eraser follows.
+def with_shape(shapes: tuple[Shape, ...], new: Shape, size: tuple[int, ...]) -> tuple[Shape, ...]:
+    """The drawing after a gesture. An eraser takes out the whole width of what it follows.
 
     No hand traces a stroke exactly, and the hairline that it would leave still acts as a seed.
     """
-    return tuple(piece for shape in shapes for piece in _pieces_left(shape, eraser))
+    if getattr(new.shape if isinstance(new, OnSlice) else new, "label", 1) != 0:
+        return *shapes, new
+    left = tuple(piece for shape in shapes for piece in _pieces_left(shape, new))
+    labels = paint(np.zeros(size, np.uint8), left, size)
+    return left if np.array_equal(paint(labels.copy(), [new], size), labels) else (*left, new)
 
 
 def _pieces_left(shape: Shape, eraser: Shape) -> list[Any]:
@@ -29,7 +34,9 @@ def _pieces_left(shape: Shape, eraser: Shape) -> list[Any]:
 
     reach = eraser.radius + shape.radius / 2
     path, is_corner = _sampled(np.asarray(shape.points), reach / 4)
-    near = _distances(path, np.asarray(eraser.points)) <= reach
+    trace = np.asarray(eraser.points)
+    sides = itertools.pairwise([trace[0], *trace])
+    near = np.any([near_segment(path[:, 0], path[:, 1], *side, reach) for side in sides], axis=0)
     if near.all():
         return []
     along = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
@@ -56,15 +63,6 @@ def _sampled(corners: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarra
     steps = np.arange(places[-1] + 1)
     path = np.column_stack([np.interp(steps, places, axis) for axis in corners.T])
     return path, np.isin(steps, places)
-
-
-def _distances(points: np.ndarray, path: np.ndarray) -> np.ndarray:
-    nearest = np.full(len(points), np.inf)
-    for start, end in itertools.pairwise([path[0], *path]):
-        side = end - start
-        along = ((points - start) @ side / (side @ side or 1)).clip(0, 1)
-        nearest = np.minimum(nearest, np.hypot(*(points - start - along[:, None] * side).T))
-    return nearest
 
 
 def _runs(flags: np.ndarray) -> list[tuple[int, int]]:

@@ -4,13 +4,13 @@ from .color import BackProjectionExplorer as BackProjectionExplorer
 from .color import ColorComparisonExplorer as ColorComparisonExplorer
 from .color import GaussianExplorer as GaussianExplorer
 from .cutout import CutOutExplorer as CutOutExplorer
+from .cutout import GraphCutExplorer as GraphCutExplorer
 from .cutout import GuidedWalkerExplorer as GuidedWalkerExplorer
 from .cutout import MethodsExplorer as MethodsExplorer
 from .features import FeatureExplorer as FeatureExplorer
 from .features import RadarExplorer as RadarExplorer
 from .flood import FloodExplorer as FloodExplorer
 from .functions import explore as explore
-from .graph_cuts import GraphCutExplorer as GraphCutExplorer
 from .level_set import LevelSetExplorer as LevelSetExplorer
 from .objects import CountExplorer as CountExplorer
 from .patches import FeatureCutOutExplorer as FeatureCutOutExplorer

@@ -13,7 +13,7 @@ from segtools.thresholds import otsu_threshold
 from segtools.widgets.controls import choice, slider
 from segtools.widgets.explorer import Explorer, ImageSource, Shapes
 from segtools.widgets.thresholded import ThresholdedExplorer
-from segtools.widgets.wire import Frame
+from segtools.widgets.wire import Frame, Json
 
 
 class ThresholdExplorer(ThresholdedExplorer):
@@ -94,29 +94,13 @@ class DrawingExplorer(Explorer):
 
     takes_any_channels = True
 
-    def __init__(
-        self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
-    ) -> None:
-        super().__init__(image, shapes, truth=truth)
-
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
         return (drawing > 0) & valid_pixels(image)
 
-    def labels_in(self, result: np.ndarray) -> np.ndarray:
-        return result
-
-    def show(self, result: np.ndarray) -> Frame:
-        drawn, truth = self.drawing_panel("Draw here"), self.subject.working_truth
-        if truth is None:
-            inside = Picture("Inside your mask", self.subject.photo, Selection(result))
-            return Frame([drawn, inside], f"{result.mean():.1%} drawn")
-        truth = truth > 0
-        outcome = np.select([result & truth, result, truth], [1, 2, 4])
-        errors = Picture(
-            "Pink: missed. Orange: extra.",
-            Photo(np.zeros(result.shape, np.uint8)),
-            Regions(outcome, opacity=1),
-        )
-        return Frame(
-            [drawn, errors], f"IoU {iou(result, truth):.3f}, Dice {dice(result, truth):.3f}"
-        )
+    def show(self, result: np.ndarray) -> Json:
+        if self.subject.working_truth is None:
+            return {"Inside your mask": result, "": f"{result.mean():.1%} drawn"}
+        truth, black = self.subject.working_truth > 0, Photo(np.zeros(result.shape, np.uint8))
+        outcome = Regions(np.select([result & truth, result, truth], [1, 2, 4]), opacity=1)
+        scores = f"IoU {iou(result, truth):.3f}, Dice {dice(result, truth):.3f}"
+        return {"errors": Picture("Pink: missed. Orange: extra.", black, outcome), "": scores}

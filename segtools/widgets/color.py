@@ -13,12 +13,13 @@ from segtools.plots.color_planes import MOST_DOTS, color_plane, ellipse, histogr
 from segtools.plots.layers import INK, ORANGE, YELLOW, Dots, Heat, Layer
 from segtools.plots.panels import Chart, Picture
 from segtools.widgets.controls import Control, checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Files, ImageSource, Shapes
+from segtools.widgets.explorer import ImageSource, Shapes
 from segtools.widgets.thresholded import ThresholdedExplorer
 from segtools.widgets.wire import Frame
 
 Models = Mapping[str, GaussianModel | HistogramModel]
-GAUSSIAN, HISTOGRAM = "Gaussian", "Back-projection"
+GAUSSIAN, HISTOGRAM = "Gaussian", "histogram"
+TITLES = {GAUSSIAN: "Gaussian", HISTOGRAM: "Back-projection"}
 FITS: dict[str, Any] = {GAUSSIAN: fit_gaussian, HISTOGRAM: fit_histogram}
 FUNCTIONS = {GAUSSIAN: "gaussian_likelihood", HISTOGRAM: "back_project"}
 DEFAULT_THRESHOLD = 0.05
@@ -54,21 +55,22 @@ class _ColorExplorer(ThresholdedExplorer):
     @property
     def model(self) -> GaussianModel | HistogramModel:
         """The model of the ROI that gives `mask`. Its `score` applies to other photos."""
-        return self._models()[self._kept]
+        return self._models()[self.kept]
 
     @property
-    def _kept(self) -> str:
-        return GAUSSIAN if GAUSSIAN in self.methods else HISTOGRAM
+    def kept(self) -> str:
+        return self.settings.get("keep", next(iter(self.methods)))
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
         scores = [model.score(image) for model in self._models().values()]
         return scores[0] if len(scores) == 1 else np.stack(scores)
 
-    def labels_in(self, result: np.ndarray) -> np.ndarray:
-        return self.selected(self._by_method(result)[self._kept])
+    def segmentations(self, result: np.ndarray) -> dict[str, np.ndarray]:
+        return dict(zip(self.methods, result.reshape(-1, *result.shape[-2:]), strict=True))
 
     def show(self, result: np.ndarray) -> Frame:
-        models, scores = self._models(), self._by_method(result)
+        models = self._models()
+        scores = {TITLES[name]: each for name, each in self.segmentations(result).items()}
         ring = []
         if self.picked:
             scale = np.divide(self.subject.working_size, self.subject.size)
@@ -99,9 +101,6 @@ class _ColorExplorer(ThresholdedExplorer):
         roi = self.roi
         return {each: FITS[each](self.image, roi, **self._options(each)) for each in self.methods}
 
-    def _by_method(self, result: np.ndarray) -> dict[str, np.ndarray]:
-        return dict(zip(self.methods, result.reshape(-1, *result.shape[-2:]), strict=True))
-
     def _plane(self, models: Models) -> Chart:
         pixels = self.subject.working[self.working_drawing > 0]
         if len(pixels) < MOST_DOTS:  # the working copy holds few of a small ROI's pixels
@@ -111,9 +110,9 @@ class _ColorExplorer(ThresholdedExplorer):
             pixel_dots(self.subject.working, INK, "photo", opacity=0.25),
             pixel_dots(few, ORANGE, opacity=1) if HISTOGRAM in models else pixel_dots(pixels),
         ]
-        for title, model in models.items():
+        for model in models.values():
             if isinstance(model, GaussianModel):
-                layers.append(ellipse(model, self.threshold, label=title))
+                layers.append(ellipse(model, self.threshold, label=GAUSSIAN))
             else:
                 layers.append(histogram_cells(model))
         if self.picked:
@@ -130,8 +129,8 @@ def _fate(pixel: np.ndarray, models: Models) -> str:
     if np.isnan(r):
         return "is black: no chromaticity, so it scores 0"
     scores = [
-        f"{model.score(pixel[None, None]).item():.2g}" + (f" ({title})" if len(models) > 1 else "")
-        for title, model in models.items()
+        f"{model.score(pixel[None, None]).item():.2g}" + f" ({TITLES[name]})" * (len(models) > 1)
+        for name, model in models.items()
     ]
     return f"lands at r = {r:.3f}, g = {g:.3f} and scores {' and '.join(scores)}"
 
@@ -196,16 +195,8 @@ class ColorComparisonExplorer(_ColorExplorer):
         bins: int = DEFAULT_BINS,
         truth: ArrayLike | None = None,
     ) -> None:
-        options = {"bins": _bins_slider(bins), "keep": choice("keep", ["histogram", "Gaussian"])}
+        options = {"bins": _bins_slider(bins), "keep": choice("keep", [HISTOGRAM, GAUSSIAN])}
         super().__init__(image, shapes, truth, threshold, options)
-
-    @property
-    def _kept(self) -> str:
-        return GAUSSIAN if self.settings["keep"] == "Gaussian" else HISTOGRAM
-
-    def files(self) -> Files:
-        gaussian = self.mask_files(lambda: self.selected(self.result[0]), "Gaussian")
-        return gaussian | self.mask_files(lambda: self.selected(self.result[1]), "histogram")
 
 
 def _bins_slider(bins: int) -> Control:

@@ -1,6 +1,5 @@
 """An explorer's controls. They only hold and check a value: the canvas draws them."""
 
-import inspect
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -15,7 +14,7 @@ MOST_POSITIONS = 256  # so that a browser can apply any threshold to one byte pe
 class Control:
     """A value with a description. Move it with `Explorer.set`."""
 
-    def __init__(self, description: str, value: object) -> None:
+    def __init__(self, description: str, value: object = False) -> None:
         self.description, self.disabled = description, False
         self.value = self.checked(value)
 
@@ -35,23 +34,19 @@ class Control:
 
 
 class Slider(Control):
-    """A number. The handle stops at `steps`, and any number within `limits` can be typed."""
+    """A number. The handle stops at `options`, and any number within `limits` can be typed."""
 
     def __init__(
         self,
         description: str,
         value: float,
-        steps: Iterable[float],
-        limits: tuple[float, float] | None = None,
+        options: Iterable[float],
         whole: bool = False,
+        limits: tuple[float, float] | None = None,
     ) -> None:
-        self.whole = whole
-        self._lay_out(steps, limits)
-        super().__init__(description, value)
-
-    def _lay_out(self, steps: Iterable[float], limits: tuple[float, float] | None) -> None:
-        self.steps = sorted(np.asarray(step).item() for step in steps)
+        self.steps, self.whole = sorted(np.asarray(step).item() for step in options), whole
         self.limits = limits or (self.min, self.max)
+        super().__init__(description, value)
 
     @property
     def min(self) -> float:
@@ -82,7 +77,7 @@ class Slider(Control):
         self, low: float, high: float, step: float, limits: tuple[float, float] | None = None
     ) -> None:
         """Lay the steps out anew, and bring the value within reach."""
-        self._lay_out(_evenly(low, high, step), limits)
+        self.steps, self.limits = _evenly(float(low), float(high), step), limits or (low, high)
         self.value = min(max(self.value, self.limits[0]), self.limits[1])
 
     def looks(self) -> dict[str, Any]:
@@ -90,9 +85,9 @@ class Slider(Control):
 
 
 class Choice(Control):
-    """One of some options. A mapping gives each a name, which is then the value."""
+    """A menu, on its first option unless `value` is given. A mapping's keys are the options."""
 
-    def __init__(self, description: str, value: object, options: Iterable[object]) -> None:
+    def __init__(self, description: str, options: Iterable[object], value: object = None) -> None:
         self.options = tuple(options)
         self._meanings = options if isinstance(options, Mapping) else {}
         super().__init__(description, self.options[0] if value is None else value)
@@ -111,7 +106,7 @@ class Choice(Control):
 
 
 class Checkbox(Control):
-    """Yes or no."""
+    """A box to tick."""
 
     def checked(self, value: Any) -> bool:
         if value not in (True, False):
@@ -119,37 +114,22 @@ class Checkbox(Control):
         return bool(value)
 
 
+stepped_slider, choice, checkbox = Slider, Choice, Checkbox
+
+
 def slider(description: str, value: float, low: float, high: float, step: float = 1) -> Slider:
     """A linear slider, of whole numbers if the value and the step are."""
     whole = isinstance(value, int) and isinstance(step, int)
-    return Slider(description, value, _evenly(low, high, step), whole=whole)
-
-
-def stepped_slider(
-    description: str, value: float, options: Iterable[float], whole: bool = False
-) -> Slider:
-    """A slider over listed values, such as powers of two. Others can be typed in."""
-    return Slider(description, value, options, whole=whole)
+    return Slider(description, value, _evenly(low, high, step), whole)
 
 
 def number_box(description: str, value: float, low: float, high: float) -> Slider:
     """A number to type, with no handle."""
-    return Slider(description, value, (), (low, high))
-
-
-def choice(description: str, options: Iterable[object], value: object = None) -> Choice:
-    """A drop-down list, on its first option unless `value` is given."""
-    return Choice(description, value, options)
-
-
-def checkbox(description: str, value: bool = False) -> Checkbox:
-    """A box to tick."""
-    return Checkbox(description, bool(value))
+    return Slider(description, value, (), limits=(low, high))
 
 
 def abbreviated(name: str, short: Any, default: Any) -> Control:
     """The control that `short` stands for in `ipywidgets.interact`, at a function's `default`."""
-    default = None if default is inspect.Parameter.empty else default
     match short:
         case Control():
             return short
@@ -160,10 +140,8 @@ def abbreviated(name: str, short: Any, default: Any) -> Control:
         case list() | range() | Mapping() | np.ndarray() if len(short):
             if not isinstance(short, Mapping):
                 short = {_name_of(each): each for each in short}
-            start = next(
-                (key for key, each in short.items() if np.array_equal(each, default)), None
-            )
-            return choice(name, short, start)
+            starts = (key for key, each in short.items() if np.array_equal(each, default))
+            return choice(name, short, next(starts, None))
     raise ValueError(
         f"{name}={short!r} is not a control. Give a range such as (0, 100) or (0, 1, 0.05), a "
         "list of options, or True or False."
@@ -180,17 +158,14 @@ def _range_slider(name: str, default: Any, low: Any, high: Any, step: Any = None
     multiples = range(0, count + 1, -(-(count + 1) // MOST_POSITIONS))
     steps = [low + k * step if whole else float(f"{low + k * step:.12g}") for k in multiples]
     start = steps[len(steps) // 2] if start is None else start
-    return Slider(name, start, steps, (min(low, start), max(high, start)), whole)
+    return Slider(name, start, steps, whole, (min(low, start), max(high, start)))
 
 
 def _name_of(option: object) -> object:
     """An option as a work file can hold it."""
     option = option.item() if isinstance(option, np.generic) else option
-    return (
-        option
-        if isinstance(option, str | int | float)
-        else getattr(option, "__name__", str(option))
-    )
+    is_plain = isinstance(option, str | int | float)
+    return option if is_plain else getattr(option, "__name__", str(option))
 
 
 def _evenly(low: float, high: float, step: float) -> list[float]:

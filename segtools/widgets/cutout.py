@@ -1,42 +1,39 @@
 """Explorers for cutting out from strokes, and for comparing all the methods."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools import CutOut, WalkerResult, cut_out, guided_walker
+from segtools import CutOut, GraphCutResult, WalkerResult, cut_out, graph_cut, guided_walker
 from segtools.course.comparison import Trial, compare_methods
 from segtools.features import FEATURES
 from segtools.files.pictures import PALETTE
+from segtools.graph_cuts import BETA, SMOOTHNESS
 from segtools.metrics import iou
 from segtools.plots.layers import YELLOW, Heat, Regions, Selection
 from segtools.plots.panels import Picture
 from segtools.resizing import resample_labels
 from segtools.snakes.laws import LAWS
 from segtools.widgets.controls import checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
-from segtools.widgets.functions import FunctionExplorer
-from segtools.widgets.wire import Frame
+from segtools.widgets.explorer import Files, ImageSource, Shapes
+from segtools.widgets.functions import MethodExplorer
+from segtools.widgets.wire import Frame, Json
 
 STAGES = ("final", "color", "guided", "connected", "refitted")
 TRUSTS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000, 10_000, 1_000_000)
-PAINT_BOTH = "Paint a stroke on the background, then choose object and paint on it."
-PAINT_THE_OTHER = "Now paint with the other label: both background and object need a stroke."
+SMOOTHNESSES = (0, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
+BETAS = (0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20)
 
 
-class StrokeExplorer(Explorer):
+class StrokeExplorer(MethodExplorer):
     """What the explorers share in which one paints the background and the object."""
 
     tools = ("brush", "eraser", "lasso", "rectangle")
-    label_names: Sequence[str] = ("background", "object")
-    takes_any_channels = True
+    label_names: tuple[str, ...] = ("background", "object")
+    drawing_title = "Paint here"
+    prompt = "Paint a stroke on the background, then choose object and paint on it."
     working_pixels = 250_000
-
-    def check_painted(self, drawing: np.ndarray) -> None:
-        if not drawing.any():
-            raise Hint(PAINT_BOTH)
 
     def sharpened(self, preview: np.ndarray) -> CutOut:
         """The preview's labels at full size, with the same pieces and an outline that fits them."""
@@ -45,37 +42,13 @@ class StrokeExplorer(Explorer):
         is_usable = np.isin(preview[preview > 0], np.unique(seeds[seeds > 0])).all()
         return cut_out(self.image, seeds, draft=preview if is_usable else None)
 
-    def score(self, mask: np.ndarray) -> list[str]:
-        """The score as a phrase, if the truth is known."""
-        truth = self.subject.working_truth
-        return (
-            []
-            if truth is None
-            else [f"IoU {iou(resample_labels(mask, truth.shape), truth > 0):.3f}"]
-        )
-
-    def summary(self, result: WalkerResult, mask: np.ndarray) -> str:
+    def summary(self, result: WalkerResult) -> str:
         if len(result.label_values) == 1:
-            return PAINT_THE_OTHER
-        summary = ", ".join([f"{mask.mean():.1%} kept", *self.score(mask)])
+            return "Now paint with the other label: both background and object need a stroke."
+        summary = f"{result.mask.mean():.1%} kept{self.subject.iou(result.mask)}"
         if (lowest := result.label_values[0]) > 1:
             summary += f". With no background stroke, {self.label_names[lowest - 1]} is left out."
         return summary
-
-
-class SeededExplorer(StrokeExplorer, FunctionExplorer):
-    """One method on strokes. The labels and the files are its own, whatever `outputs` shows."""
-
-    labels_in, background_in, files = Explorer.labels_in, Explorer.background_in, Explorer.files
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> Any:
-        self.check_painted(drawing)
-        return super().solve(image, drawing)
-
-    def heat(self, values: np.ndarray, name: str, low: float, high: float, colormap: str) -> Heat:
-        """A map at the working size, also of a result at full size."""
-        small = resample_labels(values, self.subject.working_size)
-        return Heat(small, name, low, high, colormap=colormap)
 
 
 class CutOutExplorer(StrokeExplorer):
@@ -87,50 +60,40 @@ class CutOutExplorer(StrokeExplorer):
 
     label_names = ("background", "object", "object 2", "object 3")
     display_controls = ("stage",)
+    solves_at_full_size = True
 
     def __init__(
         self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
     ) -> None:
-        super().__init__(image, shapes, truth=truth, controls={"stage": choice("stage", STAGES)})
-
-    @property
-    def labels(self) -> np.ndarray:
-        """The segmentation at the stage on show."""
-        if self.settings["stage"] == "final":
-            return super().labels
-        return self.enlarged(self.labels_in(self.preview))
-
-    def labels_in(self, result: CutOut) -> np.ndarray:
-        stage = result.steps.get(self.settings["stage"], result.labels)
-        return resample_labels(stage, result.labels.shape)
-
-    def files(self) -> Files:
-        stage = self.settings["stage"]
-        return self.mask_files(lambda: self.labels, "" if stage == "final" else stage)
+        super().__init__(cut_out, image, shapes, truth=truth, controls={"stage": list(STAGES)})
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> CutOut:
-        self.check_painted(drawing)
-        if image.shape == self.subject.working.shape:
-            return cut_out(image, drawing)
-        return self.sharpened(self.preview.labels)
+        is_preview = image is self.subject.working
+        return super().solve(image, drawing) if is_preview else self.sharpened(self.preview.labels)
+
+    def segmentations(self, result: CutOut) -> dict[str, CutOut]:
+        if (stage := self.settings["stage"]) == "final":
+            return {"": result}
+        labels = self.preview.steps.get(stage, self.preview.labels)
+        return {stage: replace(result, labels=resample_labels(labels, self.subject.working_size))}
+
+    def files(self) -> Files:
+        return self.mask_files(lambda: self.labels, self.settings["stage"].removeprefix("final"))
 
     def show(self, result: CutOut) -> Frame:
-        labels = self.labels_in(result)
-        mask = labels > result.label_values[0]
-        objects = labels * mask
+        (stage,) = self.segmentations(result).values()
+        objects = stage.labels * stage.mask
         tints = [Regions(objects, opacity=0.25)] if objects.max() > 2 else []
-        panels = [
-            self.drawing_panel("Paint here", Regions(objects, opacity=0)),
-            Picture("Cut-out", self.subject.photo, Selection(mask), *tints),
-        ]
-        return Frame(panels, self.summary(result, mask))
+        cut = Picture("Cut-out", self.subject.photo, Selection(stage.mask), *tints)
+        drawn = self.drawing_panel(self.drawing_title, Regions(objects, opacity=0))
+        return Frame([drawn, cut], self.summary(stage))
 
     def call(self) -> str:
         stage = self.settings["stage"]
-        return "cut_out(image, seeds)" + (".labels" if stage == "final" else f'.steps["{stage}"]')
+        return super().call() + (".labels" if stage == "final" else f'.steps["{stage}"]')
 
 
-class GuidedWalkerExplorer(SeededExplorer):
+class GuidedWalkerExplorer(StrokeExplorer):
     """Slide from a walker that ignores the color model to one that heeds nothing else."""
 
     def __init__(
@@ -144,12 +107,49 @@ class GuidedWalkerExplorer(SeededExplorer):
         controls = {"trust": stepped_slider("trust", trust, TRUSTS)}
         super().__init__(guided_walker, image, shapes, truth=truth, controls=controls)
 
-    def outputs(self, result: WalkerResult) -> dict[str, Any]:
-        chance = result.probabilities[1:].sum(axis=0)
+    def show(self, result: WalkerResult) -> Json:
+        chance = Heat(result.probabilities[1:].sum(axis=0), "probability", 0, 1)
         return {
-            "Probability of the object": self.heat(chance, "probability", 0, 1, "viridis"),
+            "Probability of the object": chance,
             "Cut-out": result.mask,
-            "": self.summary(result, result.mask),
+            "": self.summary(result),
+        }
+
+
+class GraphCutExplorer(StrokeExplorer):
+    """Paint background and object, and see the cut beside what the colors alone say.
+
+    A large photo is cut at the working size. `labels`, `mask` and the downloads then have the
+    cut's outline redrawn on the full photo, as by the last stage of `cut_out`.
+    """
+
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        smoothness: float = SMOOTHNESS,
+        beta: float = BETA,
+        truth: ArrayLike | None = None,
+    ) -> None:
+        controls = {
+            "smoothness": stepped_slider("smoothness λ", smoothness, SMOOTHNESSES),
+            "beta": stepped_slider("β", beta, BETAS),
+            "colors": checkbox("use colors", True),
+        }
+        super().__init__(graph_cut, image, shapes, truth=truth, controls=controls)
+
+    def enlarged(self, labels: np.ndarray) -> np.ndarray:
+        return self.sharpened(labels).labels if self.subject.is_reduced else labels.copy()
+
+    def show(self, result: GraphCutResult) -> Json:
+        mask = result.mask
+        length = sum(np.count_nonzero(np.diff(mask, axis=axis)) for axis in (0, 1))
+        message = f"The object covers {mask.mean():.1%}, and the cut severs {length:,} links."
+        return {
+            "Minimum cut": mask,
+            "Data term": Heat(result.gains, "gain as object (nats)", -5, 5, colormap="RdBu_r"),
+            "": message + self.subject.iou(mask, " "),
         }
 
 
@@ -160,7 +160,7 @@ class MethodsExplorer(StrokeExplorer):
     """
 
     working_pixels = 50_000
-    solves_at_full_size = False
+    kept = "Cut-out"
 
     def __init__(
         self,
@@ -172,49 +172,32 @@ class MethodsExplorer(StrokeExplorer):
         polygons: bool = True,
         truth: ArrayLike | None = None,
     ) -> None:
-        self._methods: list[str] = []  # those with a result on screen
         controls = {
-            "feature": choice("threshold and snakes see", FEATURES, feature),
+            "feature": choice("threshold and snakes see", FEATURES.keys(), feature),
             "law": choice("snakes' law", LAWS, law),
             "polygons": checkbox("polygon snake", polygons),
         }
-        super().__init__(image, shapes, truth=truth, controls=controls)
+        super().__init__(compare_methods, image, shapes, truth=truth, controls=controls)
 
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> dict[str, Trial]:
-        self.check_painted(drawing)
-        return compare_methods(image, drawing, **self.settings)
-
-    def labels_in(self, result: dict[str, Trial]) -> np.ndarray:
-        return result["Cut-out"].mask
+    def segmentations(self, result: dict[str, Trial]) -> dict[str, np.ndarray]:
+        return {name: trial.mask for name, trial in result.items()}
 
     def files(self) -> Files:
-        files: Files = {}
-        for name in self._methods:
-            files |= self.mask_files(lambda name=name: self.enlarged(self.result[name].mask), name)
-        return {name: make for name, make in files.items() if "cut-out.png" not in name}
+        return {name: make for name, make in super().files().items() if "cut-out.png" not in name}
 
     def show(self, result: dict[str, Trial]) -> Frame:
-        panels = [self.drawing_panel("Paint here")]
-        times, refused = [], {}
-        self._methods = [name for name, trial in result.items() if not trial.refusal]
+        panels, times, notes = [self.drawing_panel(self.drawing_title)], [], []
         outline, best = [], ""
         if (truth := self.subject.working_truth) is not None:
             outline = [Regions(truth > 0, opacity=0, label=PALETTE.index(YELLOW) + 1)]
             best = max(result, key=lambda name: iou(result[name].mask, truth > 0))
+            notes.append(f"★ {best} has the best IoU. The true outline is yellow.")
         for name, trial in result.items():
-            facts = ["no result"] if trial.refusal else self.score(trial.mask)
-            title = ": ".join([name, *facts]) + (" ★" if name == best else "")
-            panels.append(Picture(title, self.subject.photo, Selection(trial.mask), *outline))
             if trial.refusal:
-                refused[name] = trial.refusal.split(". ")[0].rstrip(".")
+                title = f"{name}: no result"
+                notes.append(f"{name}: {trial.refusal.split('. ')[0].rstrip('.')}.")
             else:
+                title = name + self.subject.iou(trial.mask, ": ") + " ★" * (name == best)
                 times.append(f"{name} {float(f'{1000 * trial.seconds:.2g}'):g} ms")
-        notes = [f"{name}: {reason}." for name, reason in refused.items()]
-        if best:
-            notes.insert(0, f"★ {best} has the best IoU. The true outline is yellow.")
+            panels.append(Picture(title, self.subject.photo, Selection(trial.mask), *outline))
         return Frame(panels, f"{' · '.join(times)}\n{' '.join(notes)}".strip(), columns=4)
-
-    def call(self) -> str:
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        options = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
-        return f"compare_methods(image, seeds, {options}){size}"

@@ -1,16 +1,11 @@
 """The class that every explorer extends."""
 
-from typing import TYPE_CHECKING
-
 from segtools.shapes import Shapes
+from segtools.widgets.machinery.canvas import Canvas
 from segtools.widgets.machinery.experiment import Experiment, Files, Hint
-from segtools.widgets.machinery.history import History
+from segtools.widgets.machinery.view import View
 from segtools.widgets.machinery.workspace import ImageSource
 from segtools.widgets.wire import Json
-
-if TYPE_CHECKING:
-    from segtools.widgets.machinery.canvas import Canvas
-    from segtools.widgets.machinery.view import View
 
 __all__ = ["Explorer", "Files", "Hint", "ImageSource", "Shapes"]
 
@@ -25,21 +20,19 @@ class Explorer(Experiment):
     docs/explorers.md describes the rest.
     """
 
-    _view: "View | None" = None
+    _view: View | None = None
 
     @property
-    def view(self) -> "View":
+    def view(self) -> View:
         """The link to the browser. What the explorer holds when it is made is the `example`."""
-        from segtools.widgets.machinery.view import View  # slow, and a script never needs it
-
         if self._view is None or self._view.is_closed:
-            self.example, self.history = self.work, History()
+            self.example, self.past, self.undone = self.work, [], []
             self._view = View(self)
             self._view.redraw()
         return self._view
 
     @property
-    def widget(self) -> "Canvas":
+    def widget(self) -> Canvas:
         """The ipywidget, for a layout of your own."""
         return self.view.canvas
 

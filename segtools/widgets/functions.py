@@ -4,19 +4,14 @@ import inspect
 import linecache
 import traceback
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from segtools.metrics import iou
-from segtools.plots.layers import Raster, Regions, Selection
-from segtools.widgets.controls import Control, abbreviated, checkbox
-from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
-from segtools.widgets.machinery.outputs import caption_of, is_panel, panel_of, segmentation_of
-from segtools.widgets.tools import Tool
-from segtools.widgets.wire import Frame
+from segtools.widgets.controls import abbreviated, checkbox
+from segtools.widgets.explorer import Explorer, Hint, ImageSource, Shapes
+from segtools.widgets.machinery.outputs import segmentation_of
+from segtools.widgets.wire import Json
 
 FULL_SIZE = "full size"  # not an identifier, so no parameter can have this name
 
@@ -53,81 +48,86 @@ def explore(
     return FunctionExplorer(function, image, shapes, controls=controls)
 
 
-class FunctionExplorer(Explorer):
+class MethodExplorer(Explorer):
+    """Calls a function with the image, the drawing as its `roi` or `seeds`, and the controls."""
+
+    takes_any_channels = True
+    solves_at_full_size = False
+    prompt = "Draw on the image to begin."
+
+    def __init__(
+        self, function: Callable, image: ImageSource, shapes: Shapes, **options: Any
+    ) -> None:
+        self.function, self._name = function, getattr(function, "__name__", "function")
+        self._parameters = parameters = inspect.signature(function).parameters
+        self._drawn = [name for name in ("roi", "seeds") if name in parameters]
+        controls = {
+            name: abbreviated(name, short, getattr(parameters.get(name), "default", None))
+            for name, short in options.pop("controls", {}).items()
+        }
+        super().__init__(image, shapes, controls=controls, **options)
+
+    @property
+    def arguments(self) -> Json:
+        """What the controls pass to the function."""
+        passed = self.controls.keys() - {FULL_SIZE, *self.display_controls}
+        return {name: each.argument for name, each in self.controls.items() if name in passed}
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> Any:
+        drawn = {"roi": drawing > 0, "seeds": drawing.astype(np.int16)} if drawing.any() else {}
+        if not drawn and any(self._parameters[name].default is not None for name in self._drawn):
+            raise Hint(self.prompt)
+        return self.function(image, **{n: drawn.get(n) for n in self._drawn}, **self.arguments)
+
+    def call(self) -> str:
+        is_next = list(self._parameters)[1 : 1 + len(self._drawn)] == self._drawn
+        drawn = [name if is_next else f"{name}={name}" for name in self._drawn]
+        return self.code_line(self._name, "image", *drawn, **self.arguments)
+
+
+class FunctionExplorer(MethodExplorer):
     """What `explore` returns. `result` is what the function returned.
 
     `mask` and `labels` are those of the first segmentation in it. A large photo is reduced for the
     function, and the segmentation enlarged, unless the box "full size" is ticked.
     """
 
-    takes_any_channels = True
-    solves_at_full_size = False
-
     def __init__(
-        self,
-        function: Callable[..., Any],
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        controls: Mapping[str, object] | None = None,
-        truth: ArrayLike | None = None,
+        self, function: Callable, image: ImageSource, shapes: Shapes, controls: Json
     ) -> None:
-        self.function, self._name = function, getattr(function, "__name__", "function")
+        super().__init__(function, image, shapes, controls=controls)
         signature = inspect.signature(function)
-        self._drawn = [name for name in ("roi", "seeds") if name in signature.parameters]
-        self._layers: dict[str, Raster] = {}  # of the segmentations on screen, by title
         try:
-            signature.bind(image, **dict.fromkeys(self._drawn), **(controls or {}))
+            signature.bind(image, **dict.fromkeys(self._drawn), **controls)
         except TypeError as error:
             raise TypeError(
                 f"{self._name}{signature} cannot be explored: {error}. The image comes first, and "
                 "each other parameter is roi or seeds, has a default, or has a control."
             ) from None
-        defaults = {name: each.default for name, each in signature.parameters.items()}
-        made: dict[str, Control] = {
-            name: abbreviated(name, short, defaults.get(name))
-            for name, short in (controls or {}).items()
-        }
-        super().__init__(image, shapes, truth=truth, controls=made)
-
-    @cached_property
-    def tools(self) -> tuple[str | Tool, ...]:  # type: ignore[override]
         if "seeds" in self._drawn:
-            return "brush", "eraser", "lasso"
-        return tuple(Explorer.tools) if self._drawn else ()
-
-    @cached_property
-    def label_names(self) -> tuple[str, ...]:  # type: ignore[override]
-        has_seeds = "seeds" in self._drawn
-        return ("background", "object", "label 3", "label 4") if has_seeds else ("ROI",)
+            self.tools = "brush", "eraser", "lasso"
+            self.label_names = "background", "object", "label 3", "label 4"
+        elif not self._drawn:
+            self.tools, self.drawing_title = (), "Image"
 
     @property
-    def arguments(self) -> dict[str, Any]:
-        """What the controls pass to the function."""
-        passed = self.controls.keys() - {FULL_SIZE, *self.display_controls}
-        return {name: each.argument for name, each in self.controls.items() if name in passed}
+    def solves_at_full_size(self) -> bool:  # type: ignore[override]
+        return self.settings.get(FULL_SIZE, False)
 
-    def outputs(self, result: Any) -> Mapping[str, Any]:
-        """What to show of a result, by title."""
-        return result if isinstance(result, Mapping) else {"Result": result}
+    @property
+    def preview(self) -> Any:
+        return self._solution(self.solves_at_full_size)
 
     def fit_controls(self) -> None:
         self.controls.pop(FULL_SIZE, None)
-        if self.subject.is_reduced and not self.solves_at_full_size:
+        if self.subject.is_reduced:
             is_modest = np.prod(self.subject.size) <= 3 * self.working_pixels
-            self.controls[FULL_SIZE] = checkbox(FULL_SIZE, bool(is_modest))
+            self.controls[FULL_SIZE] = checkbox(FULL_SIZE, is_modest)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> Any:
-        if self.settings.get(FULL_SIZE):
-            image, drawing = np.asarray(self.image), self.seeds
-        if self._drawn and not drawing.any():
-            raise Hint("Draw on the image to begin.")
-        drawn = {
-            name: drawing > 0 if name == "roi" else drawing.astype(np.int16) for name in self._drawn
-        }
         try:
-            result = self.function(image.copy(), **drawn, **self.arguments)  # it may write on it
-        except MemoryError:
+            result = super().solve(np.array(image), drawing)  # the function may write on its copy
+        except (MemoryError, Hint):
             raise
         except Exception as error:
             raise self._explained(error) from error
@@ -135,95 +135,29 @@ class FunctionExplorer(Explorer):
             raise Hint(f"{self._name} returns nothing yet. Finish it, and run this cell again.")
         return result
 
-    def show(self, result: Any) -> Frame:
-        outputs = {str(title): output for title, output in self.outputs(result).items()}
-        panels = {
-            title: panel_of(title, output, self.subject)
-            for title, output in outputs.items()
-            if is_panel(output)
-        }
-        found = self._segmentations(result)
-        self._layers = {title: panels[title].rasters[-1] for title in found}
-        captions = [caption_of(title, outputs[title]) for title in outputs if title not in panels]
-        captions = captions or [self._summary(title, each) for title, each in found.items()]
-        drawn = self.drawing_panel("Draw here" if self._drawn else "Image")
-        return Frame([drawn, *panels.values()], " ".join(captions), 3 if len(panels) > 3 else None)
+    def show(self, result: Any) -> Json:
+        outputs, shares = _outputs(result), []
+        for title, found in self.segmentations(result).items():
+            mask = self.labels_in(found) > self.background_in(found)
+            shares.append(f"{title}: {np.count_nonzero(mask) / mask.size:.1%} selected.")
+        has_words = any(np.isscalar(output) for output in outputs.values())
+        return outputs if has_words else {"": " ".join(shares)} | outputs
 
-    def labels_in(self, result: Any) -> np.ndarray:
-        return segmentation_of(self._segmentation(result), self.image)
-
-    def background_in(self, result: Any) -> int:
-        return self._background_of(self._segmentation(result))
-
-    def magnified(
-        self, layer: Raster, crop: Callable[[np.ndarray], np.ndarray], patient: bool
-    ) -> Raster | None:
-        for title, shown in self._layers.items():
-            if patient and layer is shown and isinstance(layer, Regions | Selection):
-                return layer.showing(crop(self._labels_of(title)))
-        return super().magnified(layer, crop, patient)
-
-    def files(self) -> Files:
-        files: Files = {}
-        for title in self._layers:
-            labels, background = partial(self._labels_of, title), partial(self._background, title)
-            files |= self.mask_files(labels, title if len(self._layers) > 1 else "", background)
-        return files
-
-    def download(self, kind: str = "mask") -> tuple[str, bytes]:
-        _ = self.frames  # only a result tells which files there are
-        return super().download(kind)
-
-    def call(self) -> str:
-        options = [
-            f"{name}={getattr(value, '__name__', None) or repr(value)}"
-            for name, value in self.arguments.items()
-        ]
-        takes = list(inspect.signature(self.function).parameters)[1 : 1 + len(self._drawn)]
-        drawn = self._drawn if takes == self._drawn else [f"{name}={name}" for name in self._drawn]
-        size = "  # on a smaller copy" if self.settings.get(FULL_SIZE) is False else ""
-        return f"{self._name}({', '.join(['image', *drawn, *options])}){size}"
-
-    def _segmentations(self, result: Any) -> dict[str, Any]:
-        """The outputs that are segmentations of this image."""
+    def segmentations(self, result: Any) -> Json:
         sizes = self.subject.size, self.subject.working_size
         return {
-            str(title): output
-            for title, output in self.outputs(result).items()
+            title: output
+            for title, output in _outputs(result).items()
             if np.shape(segmentation_of(output, self.image)) in sizes
         }
 
-    def _segmentation(self, result: Any) -> Any:
-        for output in self._segmentations(result).values():
-            return output
-        raise ValueError(f"{self._name} returns no mask or labels of this image. Use .result.")
-
-    def _labels_of(self, title: str) -> np.ndarray:
-        return self.enlarged(segmentation_of(self._segmentations(self.result)[title], self.image))
-
-    def _background(self, title: str) -> int:
-        return self._background_of(self._segmentations(self.result)[title])
-
-    def _background_of(self, output: Any) -> int:
-        if isinstance(
-            output, np.ndarray
-        ):  # objects count from 1, unless the seeds' 1 is among them
-            return int("seeds" in self._drawn and output.max() > 1)
-        return super().background_in(output)
-
-    def _summary(self, title: str, output: Any) -> str:
-        labels = segmentation_of(output, self.image)
-        mask = labels if labels.dtype == bool else labels > self._background_of(output)
-        summary = f"{title}: {np.count_nonzero(mask) / mask.size:.1%} selected"
-        truth = (
-            self.subject.truth if mask.shape == self.subject.size else self.subject.working_truth
-        )
-        return f"{summary}." if truth is None else f"{summary}, IoU {iou(mask, truth > 0):.3f}."
+    def background_in(self, result: Any) -> int:
+        if isinstance(result, np.ndarray):  # objects count from 1, unless that is a seed's label
+            return int("seeds" in self._drawn and result.max() > 1)
+        return super().background_in(result)
 
     def _explained(self, error: Exception) -> ValueError:
         """An error of the function, with the last line of the student's own code that it passed."""
-        if isinstance(error, Hint):
-            return error
         if "ellipsis" in str(error):
             return Hint("An exercise still gives `...`. Finish it, and run this cell again.")
         own = getattr(getattr(self.function, "func", self.function), "__globals__", {})
@@ -236,3 +170,8 @@ class FunctionExplorer(Explorer):
         if lines:
             return ValueError(f"{type(error).__name__}: {error}\nIn {lines[-1]}")
         return ValueError(str(error) if isinstance(error, ValueError) else repr(error))
+
+
+def _outputs(result: Any) -> Json:
+    outputs = result if isinstance(result, Mapping) else {"Result": result}
+    return {str(title): output for title, output in outputs.items()}

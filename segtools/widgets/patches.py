@@ -1,65 +1,49 @@
 """Explorers for features: what they see, and what they add to a cut-out."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools import CutOut, cut_out, feature_colors, feature_similarity, learned_features
-from segtools.plots.layers import YELLOW, Dots, Heat, Photo, Selection
+from segtools.plots.layers import YELLOW, Dots, Heat, Photo
 from segtools.plots.panels import Picture
 from segtools.widgets.cutout import StrokeExplorer
 from segtools.widgets.explorer import Explorer, Files, ImageSource, Shapes
-from segtools.widgets.wire import Frame
+from segtools.widgets.wire import Frame, Json
 
 Describer = Callable[[np.ndarray], np.ndarray]
 
 
 class _DescribedExplorer(Explorer):
     working_pixels = 250_000
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        describe: Describer = learned_features,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        self._describe = describe
-        super().__init__(image, shapes, truth=truth)
+    solves_at_full_size = True
+    _describe: Describer
 
     def fit_controls(self) -> None:
-        self._features: np.ndarray | None = None
-        self._colors: np.ndarray | None = None
+        size = self.subject.working_size
+        self._features = cache(lambda: self._describe(self.image))
+        self._colors = cache(lambda: Photo(feature_colors(self.features, size)))
 
     @property
     def features(self) -> np.ndarray:
         """What `describe` makes of the image. It is called once for each image."""
-        with self.lock:
-            if self._features is None:
-                try:
-                    self._features = self._describe(self.image)
-                except (ImportError, OSError) as error:  # it says what to install or download
-                    raise ValueError(str(error)) from error
-            return self._features
-
-    def colors_panel(self, *marks: Dots) -> Picture:
-        """The features' main directions as red, green and blue."""
-        if self._colors is None:
-            self._colors = feature_colors(self.features, self.subject.working_size)
-        return Picture("Features as colors", Photo(self._colors), *marks)
+        try:
+            return self._features()
+        except (ImportError, OSError) as error:  # it says what to install or download
+            raise ValueError(str(error)) from error
 
 
 class SimilarityExplorer(_DescribedExplorer):
     """Click a patch, and see which others have features like its own.
 
-    `describe` is a function from an image to its features. `result` is the similarity.
+    `describe` is a function from an image to its features. `result` is each pixel's similarity to
+    `point`, from −1 to 1.
     """
 
     tools = ("pick",)
-    solves_at_full_size = False
 
     def __init__(
         self,
@@ -68,7 +52,8 @@ class SimilarityExplorer(_DescribedExplorer):
         *,
         describe: Describer = learned_features,
     ) -> None:
-        super().__init__(image, describe=describe)
+        self._describe = describe
+        super().__init__(image)
         self.picked = point
 
     @property
@@ -76,19 +61,15 @@ class SimilarityExplorer(_DescribedExplorer):
         """The pixel that was clicked last, and at first the center."""
         return self.picked or (self.image.shape[0] // 2, self.image.shape[1] // 2)
 
-    @property
-    def result(self) -> np.ndarray:
-        """Each pixel's similarity to `point`, from −1 to 1."""
-        return feature_similarity(self.features, self.image.shape, self.point)
-
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:
-        return feature_similarity(self.features, image.shape, self.subject.to_working(self.point))
+        point = self.point if image is self.image else self.subject.to_working(self.point)
+        return feature_similarity(self.features, image.shape, point)
 
     def pixel_picked(self) -> None:
         self.drop_results()
 
     def labels_in(self, result: np.ndarray) -> np.ndarray:
-        return self.result > 0.5
+        return result > 0.5
 
     def files(self) -> Files:
         return {}
@@ -97,7 +78,7 @@ class SimilarityExplorer(_DescribedExplorer):
         dot = Dots.through([self.subject.to_working(self.point)], YELLOW, size=9, ringed=True)
         panels = [
             Picture("Click here", self.subject.photo, dot),
-            self.colors_panel(dot),
+            Picture("Features as colors", self._colors(), dot),
             Picture("Similarity to that patch", Heat(result, "cosine", -0.2, 1), dot),
         ]
         return Frame(panels, f"{np.mean(result > 0.5):.0%} of the image has a cosine above 0.5.")
@@ -119,25 +100,33 @@ class FeatureCutOutExplorer(_DescribedExplorer, StrokeExplorer):
     `describe` is a function from an image to its features. `mask` and the downloads use them.
     """
 
+    def __init__(
+        self,
+        image: ImageSource,
+        shapes: Shapes = (),
+        *,
+        describe: Describer = learned_features,
+        truth: ArrayLike | None = None,
+    ) -> None:
+        self._describe = describe
+        super().__init__(cut_out, image, shapes, truth=truth)
+
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> Pair:
-        self.check_painted(drawing)
-        if image.shape == self.subject.working.shape:
-            return Pair(cut_out(image, drawing), cut_out(image, drawing, features=self.features))
-        by_color, preview = self.preview
-        return Pair(by_color, self.sharpened(preview.labels))
+        if image is self.subject.working:
+            by_color = super().solve(image, drawing)
+            return Pair(by_color, cut_out(image, drawing, features=self.features))
+        return Pair(self.preview.by_color, self.sharpened(self.preview.with_features.labels))
 
-    def labels_in(self, result: Pair) -> np.ndarray:
-        return result.with_features.labels
+    def segmentations(self, result: Pair) -> dict[str, CutOut]:
+        return {"": result.with_features}
 
-    def background_in(self, result: Pair) -> int:
-        return int(result.with_features.label_values[0])
-
-    def show(self, result: Pair) -> Frame:
-        panels = [self.drawing_panel("Paint here")]
-        for title, each in zip(("Color alone", "With features"), result, strict=True):
-            scored = ": ".join([title, *self.score(each.mask)])
-            panels.append(Picture(scored, self.subject.photo, Selection(each.mask)))
-        return Frame([*panels, self.colors_panel()], self.summary(each, each.mask), columns=2)
+    def show(self, result: Pair) -> Json:
+        masks = {"Color alone": result.by_color.mask, "With features": result.with_features.mask}
+        scored = {title + self.subject.iou(mask, ": "): mask for title, mask in masks.items()}
+        return scored | {
+            "Features as colors": self._colors(),
+            "": self.summary(result.with_features),
+        }
 
     def call(self) -> str:
         return "cut_out(image, seeds, features=features).labels"

@@ -1,6 +1,6 @@
 """Explorers whose result is a score, which a slider turns into a mask within the browser."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +9,7 @@ from segtools.metrics import dice, iou
 from segtools.plots.layers import Raster, Selection
 from segtools.resizing import resample_labels
 from segtools.widgets.explorer import Explorer
+from segtools.widgets.machinery.experiment import Crop
 
 
 class ThresholdedExplorer(Explorer):
@@ -45,17 +46,12 @@ class ThresholdedExplorer(Explorer):
         ticks = np.array(self.controls["threshold"].positions, float)
         return Selection(scores, self.threshold, ticks, inverted=self.inverted)
 
-    def magnified(
-        self, layer: Raster, crop: Callable[[np.ndarray], np.ndarray], patient: bool
-    ) -> Raster | None:
-        if not isinstance(layer, Selection) or layer.ticks is None:
-            return super().magnified(layer, crop, patient)
-        # Scores are quick at full size. A result may stack several.
-        small = self.preview.reshape(-1, *self.subject.working_size)
-        for each, full in zip(small, self.result.reshape(-1, *self.subject.size), strict=True):
-            if np.may_share_memory(each, layer.scores):
-                return layer.showing(crop(full))
-        return None
+    def magnified(self, layer: Raster, crop: Crop, patient: bool) -> Raster | None:
+        if isinstance(layer, Selection) and layer.ticks is not None:
+            for name, scores in self.segmentations(self.preview).items():
+                if np.may_share_memory(scores, layer.scores):  # scores are quick at full size
+                    return layer.showing(crop(self.segmentations(self.result)[name]))
+        return super().magnified(layer, crop, patient)
 
     def summary(self, scores: np.ndarray) -> str:
         """How much is selected, and how well if the truth is known."""

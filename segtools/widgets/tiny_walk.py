@@ -56,9 +56,8 @@ class TinyWalkExplorer(Explorer):
             message += f" {stopped:,} walkers were stopped after {max_steps:,} steps."
 
         rows, columns = result.labels.shape
-        start = (
-            self.subject.to_working(self.picked) if self.picked else (rows // 2, (columns - 1) // 2)
-        )
+        middle = rows // 2, (columns - 1) // 2
+        start = self.subject.to_working(self.picked) if self.picked else middle
         walks = release_walkers(*problem, start, walkers=self.WATCHED, beta=beta, max_steps=999)
         times = np.unique(np.linspace(0, walks.steps.max(), self.MOST_FRAMES).astype(int))
         grid = self.drawing_panel("").rasters

@@ -15,12 +15,12 @@ from segtools.plots.walks import chance_map, chance_of
 from segtools.walker.seeds import HIGH, LOW
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import slider, stepped_slider
-from segtools.widgets.explorer import ImageSource, Shapes
-from segtools.widgets.walker import BETAS, ChanceExplorer
+from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.walker import BETAS
 from segtools.widgets.wire import Frame
 
 
-class TwoThresholdExplorer(ChanceExplorer):
+class TwoThresholdExplorer(Explorer):
     """Seed the surely dark and the surely bright pixels, and let the walker decide the rest.
 
     `low` and `high` are in the image's own units, and each pushes the other ahead of it. Strokes
@@ -30,6 +30,7 @@ class TwoThresholdExplorer(ChanceExplorer):
 
     tools = ("brush", "eraser")
     label_names = ("dark", "bright")
+    solves_at_full_size = False
 
     def __init__(
         self,
@@ -49,9 +50,7 @@ class TwoThresholdExplorer(ChanceExplorer):
             "beta": stepped_slider("β", beta, BETAS),
         }
         super().__init__(image, shapes, truth=truth, controls=controls)
-        given = {name: value for name, value in [("low", low), ("high", high)] if value is not None}
-        if given:
-            self.set(**given)
+        self.set(**{name: x for name, x in [("low", low), ("high", high)] if x is not None})
 
     @property
     def thresholds(self) -> list[float]:
@@ -88,11 +87,10 @@ class TwoThresholdExplorer(ChanceExplorer):
     def show(self, result: WalkerResult) -> Frame:
         seeds = self._seeds(self.subject.working, self.working_drawing)
         height = [0, self._histogram.points[:, 1].max()]
+        low, high = self.thresholds
         rules = [
-            Line([value, value], height, color, label=name)
-            for value, color, name in zip(
-                self.thresholds, [BLUE, ORANGE], ["low", "high"], strict=True
-            )
+            Line([low, low], height, BLUE, label="low"),
+            Line([high, high], height, ORANGE, label="high"),
         ]
         bright = chance_of(2, result.label_values, result.probabilities)
         tints = Regions(np.where(seeds, seeds, PALETTE.index(WHITE) + 1), opacity=0.7)
@@ -113,5 +111,4 @@ class TwoThresholdExplorer(ChanceExplorer):
     def call(self) -> str:
         low, high = self.thresholds
         seeds = "seeds" if self.shapes else f"threshold_seeds(image, {low:.17g}, {high:.17g})"
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        return f"random_walker(image, {seeds}, beta={self.settings['beta']:g}){size}"
+        return self.code_line("random_walker", "image", seeds, beta=self.settings["beta"])

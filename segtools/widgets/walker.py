@@ -4,31 +4,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools import WalkerResult, Walks, random_walker, release_walkers
-from segtools.metrics import iou
 from segtools.plots.layers import Heat, Regions
 from segtools.plots.panels import Picture
 from segtools.plots.walks import chance_map, chance_of, walk_replay
-from segtools.walker.segment import enlarged_labels
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import choice, stepped_slider
-from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.explorer import ImageSource, Shapes
+from segtools.widgets.functions import MethodExplorer
 from segtools.widgets.wire import Frame
 
 BETAS = (0, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 
 
-class ChanceExplorer(Explorer):
-    """Solves a large photo at the working size, and enlarges the `WalkerResult` that it showed."""
-
-    solves_at_full_size = False
-
-    @property
-    def labels(self) -> np.ndarray:
-        """The segmentation, at full size."""
-        return enlarged_labels(self.result, self.image)
-
-
-class WalkerExplorer(ChanceExplorer):
+class WalkerExplorer(MethodExplorer):
     """Paint up to four labels, and see the result and its uncertainty.
 
     With the Pick tool, a click releases walkers from that pixel. They are in `walks` until the
@@ -38,7 +26,7 @@ class WalkerExplorer(ChanceExplorer):
     tools = ("brush", "eraser", "lasso", "pick")
     label_names = ("label 1", "label 2", "label 3", "label 4")
     display_controls = ("view",)
-    takes_any_channels = True
+    prompt = "Paint with two labels or more."
     WALKERS, FRAMES = 20, 40
 
     def __init__(
@@ -54,7 +42,7 @@ class WalkerExplorer(ChanceExplorer):
             "beta": stepped_slider("β", beta, BETAS),
             "view": choice("show", ["uncertainty", *self.label_names]),
         }
-        super().__init__(image, shapes, truth=truth, controls=controls)
+        super().__init__(random_walker, image, shapes, truth=truth, controls=controls)
 
     @property
     def walks(self) -> Walks | None:
@@ -74,9 +62,6 @@ class WalkerExplorer(ChanceExplorer):
     def setting_changed(self, name: str) -> None:
         if name == "beta":
             self.drawing_changed()
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
-        return random_walker(image, drawing, beta=self.settings["beta"])
 
     def show(self, result: WalkerResult) -> Frame | list[Frame]:
         drawn = self.drawing_panel("Paint here")
@@ -106,14 +91,8 @@ class WalkerExplorer(ChanceExplorer):
     def _summary(self, result: WalkerResult) -> str:
         if len(result.label_values) == 1:
             return "One label takes everything. Paint with a second one."
-        summary = f"{np.mean(result.uncertainty > 0.5):.1%} of the pixels are uncertain"
-        if (truth := self.subject.working_truth) is not None:
-            summary += f". IoU {iou(result.mask, truth > 0):.3f}"
-        return summary
-
-    def call(self) -> str:
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        return f"random_walker(image, seeds, beta={self.settings['beta']:g}){size}"
+        share = np.count_nonzero(result.uncertainty > 0.5) / result.labels.size
+        return f"{share:.1%} of the pixels are uncertain{self.subject.iou(result.mask, '. ')}"
 
 
 def _tally(walks: Walks, chances: np.ndarray, time: float) -> str:

@@ -19,7 +19,6 @@ from segtools.plots.layers import (
     Mark,
     Photo,
     Raster,
-    Regions,
     Selection,
     Text,
 )
@@ -39,12 +38,7 @@ class Frame:
     panels: Sequence[Panel]
     message: str = ""
     columns: int | None = None
-
-
-class Drawing(Regions):
-    """What is drawn. A dark edge sets it off from a background of its own color."""
-
-    cased = True
+    error: str = ""  # why there is no result
 
 
 class SidePicture(Picture):
@@ -128,7 +122,7 @@ class Encoder:
         described: Json = {
             "indices": self._array(store, raster.indices),
             "outlined": raster.outlined,
-            "cased": getattr(raster, "cased", False),
+            "cased": raster.cased,
         }
         if isinstance(raster, Selection):
             described["checks"] = {"square": VEIL_SQUARE, "contrast": VEIL_CONTRAST}

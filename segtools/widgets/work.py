@@ -13,20 +13,19 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from segtools.files import Geometry, geometry_of
-from segtools.shapes import OnSlice, Pixels, Polygon, Rectangle, Shape, Stroke
-from segtools.widgets.machinery.sketch import Source
+from segtools.shapes import Shape, as_json, from_json
+from segtools.widgets.machinery.subject import Source
 from segtools.widgets.wire import Json
 
 VERSION = 1
 MAX_BYTES, MAX_JSON_BYTES = 1_000_000_000, 30_000_000  # unpacked
-_SHAPES = {kind.__name__: kind for kind in (Rectangle, Polygon, Stroke, Pixels, OnSlice)}
 _ARRAYS = ("image", "truth", "rgba")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, AttributeError)
 
@@ -44,10 +43,13 @@ class Work:
 
     kind: str
     source: Source
-    shapes: tuple[Shape, ...]
-    settings: Json
-    picked: tuple[int, ...] | None
+    shapes: tuple[Shape, ...] = ()
+    settings: Json = field(default_factory=dict)
+    picked: tuple[int, ...] | None = None
     origin: Json = field(default_factory=dict)
+
+    def equals(self, other: "Work") -> bool:
+        return self.source is other.source and self.as_json() == other.as_json()
 
     def digest(self) -> str:
         """The same for explorers that start alike, whatever the values of their controls."""
@@ -58,22 +60,20 @@ class Work:
         return {
             "version": VERSION,
             "explorer": self.kind,
-            "shapes": [shape_as_json(shape) for shape in self.shapes],
+            "shapes": [as_json(shape) for shape in self.shapes],
             "settings": self.settings,
             "picked": self.picked,
         }
 
     @classmethod
     def from_json(cls, facts: Json, source: Source) -> "Work":
-        shapes = tuple(shape_from_json(shape) for shape in facts["shapes"])
+        shapes = tuple(from_json(shape) for shape in facts["shapes"])
         picked = None if facts["picked"] is None else tuple(map(int, facts["picked"]))
         settings, origin = dict(facts["settings"]), dict(facts.get("origin", {}))
         return cls(str(facts["explorer"]), source, shapes, settings, picked, origin)
 
 
-def digest_of(text: str, image: np.ndarray | None = None) -> str:
-    if image is None:
-        return hashlib.sha256(text.encode()).hexdigest()[:24]
+def digest_of(text: str, image: np.ndarray) -> str:
     digest = hashlib.sha256(f"{text} {image.dtype} {image.shape}".encode())
     digest.update(np.ascontiguousarray(image).data)
     return digest.hexdigest()[:24]
@@ -81,9 +81,7 @@ def digest_of(text: str, image: np.ndarray | None = None) -> str:
 
 def work_bytes(*works: Work, compress: bool = True) -> bytes:
     """The contents of a work file."""
-    first, *others = (
-        work.as_json() | _about(work.source) | {"origin": work.origin} for work in works
-    )
+    first, *others = map(_facts_of, works)
     text, buffer = json.dumps(first | {"others": others}), io.BytesIO()
     arrays = {
         _member(number, name): array
@@ -132,35 +130,26 @@ def refusing_damage() -> Iterator[None]:
     """Turn whatever a damaged file causes into one sentence."""
     try:
         yield
-    except _Refusal as refusal:
-        raise ValueError(str(refusal)) from None
+    except _Refusal:
+        raise
     except (*_DAMAGE, ValueError, RuntimeError, MemoryError, OverflowError) as error:
         raise ValueError(
             "This is not a file from Save work, or it is damaged. To use a photo, press Upload."
         ) from error
 
 
-def as_code(shapes: Sequence[Shape]) -> str:
-    """Python that makes the list `drawn` of these shapes, with its own imports."""
-    inner = [shape.shape for shape in shapes if isinstance(shape, OnSlice)]
-    kinds = sorted({type(shape).__name__ for shape in (*shapes, *inner)})
-    if not kinds:
-        return "drawn = []\n"
-    lines = "".join(f"    {shape!r},\n" for shape in shapes)
-    return f"from segtools import {', '.join(kinds)}\n\ndrawn = [\n{lines}]\n"
-
-
 def _member(number: int, name: str) -> str:
     return f"{number}/{name}.npy" if number else f"{name}.npy"
 
 
-def _about(source: Source) -> Json:
-    geometry = source.geometry and source.geometry.as_json()
-    return {"name": source.name, "details": source.details, "geometry": geometry}
+def _facts_of(work: Work) -> Json:
+    source, geometry = work.source, work.source.geometry and work.source.geometry.as_json()
+    about = {"name": source.name, "details": source.details, "geometry": geometry}
+    return work.as_json() | about | {"origin": work.origin}
 
 
 def _read_source(archive: zipfile.ZipFile, number: int, facts: Json) -> Source:
-    arrays = {}
+    arrays: Json = {}
     for name in _ARRAYS:
         if _member(number, name) in archive.namelist():
             with archive.open(_member(number, name)) as member:
@@ -190,20 +179,3 @@ def _check_size(total: int, text: int) -> None:
             f"The work is too large: the limit is {MAX_BYTES / 1e6:,.0f} MB unpacked, of which "
             f"{MAX_JSON_BYTES / 1e6:g} MB for the drawing."
         )
-
-
-def shape_as_json(shape: Shape) -> Json:
-    values = {each.name: getattr(shape, each.name) for each in fields(shape)}
-    if isinstance(shape, OnSlice):
-        values["shape"] = shape_as_json(shape.shape)
-    return {"kind": type(shape).__name__, **values}
-
-
-def shape_from_json(facts: Json) -> Shape:
-    values = {name: value for name, value in facts.items() if name != "kind"}
-    if facts["kind"] == "OnSlice":
-        values["shape"] = shape_from_json(values["shape"])
-    shape = _SHAPES[facts["kind"]](**values)
-    if isinstance(shape, Pixels):
-        _ = shape.labels  # damage shows now, and not at the next stroke
-    return shape

@@ -13,17 +13,6 @@ from segtools.widgets.wire import Json
 PIECE_BYTES = 256 * 1024
 MAX_UPLOAD_BYTES = 300_000_000
 _STATIC = Path(__file__).parent / "static"
-_SCRIPTS = (
-    "host",
-    "rasters",
-    "panel",
-    "layout",
-    "zoom",
-    "gestures",
-    "controls",
-    "toolbar",
-    "canvas",
-)
 
 File = tuple[str, bytes]
 
@@ -40,7 +29,7 @@ class Canvas(anywidget.AnyWidget):
     """
 
     # anywidget loads a single module, so the files are joined and share one scope.
-    _esm = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    _esm = "\n".join(script.read_text("utf-8") for script in sorted(_STATIC.glob("*.js")))
     _css = (_STATIC / "canvas.css").read_text("utf-8")
 
     toolbar = traitlets.Dict().tag(sync=True)

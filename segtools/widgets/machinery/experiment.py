@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -16,13 +17,15 @@ from segtools.plots.panels import Chart, Panel, Picture
 from segtools.resizing import enlarge_mask, resample_labels
 from segtools.results import Result
 from segtools.shapes import check_on_image
-from segtools.widgets.machinery.sketch import Sketch, read_only
+from segtools.widgets.machinery.outputs import frame_of, panel_of
+from segtools.widgets.machinery.subject import read_only
 from segtools.widgets.machinery.workspace import Workspace
 from segtools.widgets.tools import Tool
-from segtools.widgets.wire import Drawing, Frame
+from segtools.widgets.wire import Frame, Json
 from segtools.widgets.work import work_bytes
 
 Files = dict[str, Callable[[], bytes]]
+Crop = Callable[[np.ndarray], np.ndarray]
 STOPPED = "Stopped before the end. Your drawing is kept: draw or move a control to go on."
 
 
@@ -35,14 +38,16 @@ class Experiment(Workspace):
 
     tools: Sequence[str | Tool] = ("rectangle", "lasso", "polygon", "brush", "eraser")
     label_names: Sequence[str] = ("ROI",)
+    drawing_title = "Draw here"
     first_color: ClassVar[int] = 0  # the position in the palette of label 1's paint
-    solves_at_full_size: ClassVar[bool] = True
+    solves_at_full_size = True
     display_controls: ClassVar[Sequence[str]] = ()  # moving these does not call `solve` again
 
-    _solutions: Mapping[bool, tuple[object, Any]] = {}  # at working size, and at full size
     _frames: Sequence[Frame] = ()
-    _full_labels: np.ndarray | None = None  # of the frames, while one pans over them
-    _error, _is_stale = "", True
+    _names: Sequence[str] = ("",)  # of the segmentations in the last result shown
+    _solved_for: object = None
+    _solutions: dict[bool, Any]  # at working size, and at full size
+    _panned: dict[str, np.ndarray]  # the frames' labels at full size
 
     # What a subclass defines.
 
@@ -50,16 +55,25 @@ class Experiment(Workspace):
         """Run the method. `drawing` holds the painted labels, and 0 elsewhere."""
         raise NotImplementedError
 
-    def show(self, result: Any) -> Frame | Sequence[Frame]:
-        """The panels for a result at working size. Several frames make a replay."""
+    def show(self, result: Any) -> Frame | Sequence[Frame] | Json:
+        """A result's panels, at working size: a frame, a replay, or outputs as in `explore`."""
         raise NotImplementedError
 
+    def segmentations(self, result: Any) -> Mapping[str, Any]:
+        """The segmentations within a result, by the names that their files get."""
+        return {"": result}
+
+    @property
+    def kept(self) -> str:
+        """The name of the segmentation that `labels` and `mask` give."""
+        return next(iter(self.segmentations(self.result)), "")
+
     def labels_in(self, result: Any) -> np.ndarray:
-        """The segmentation within a result: a Boolean mask, or labels."""
-        return result.labels
+        """A segmentation's Boolean mask, or its labels."""
+        return result if isinstance(result, np.ndarray) else result.labels
 
     def background_in(self, result: Any) -> int:
-        """The highest label that is not part of `mask`."""
+        """A segmentation's highest label that is not part of `mask`."""
         if isinstance(result, Result):
             return int(result.labels[~result.mask].max(initial=0))  # type: ignore[attr-defined]
         return 1
@@ -70,7 +84,12 @@ class Experiment(Workspace):
 
     def files(self) -> Files:
         """What can be saved: each file's name, and a function that makes its contents."""
-        return self.mask_files(lambda: self.labels)
+        if len(self._names) == 1:
+            return self.mask_files(lambda: self.labels)
+        files: Files = {}
+        for name in self._names:
+            files |= self.mask_files(partial(self._labels_of, name), name)
+        return files
 
     def empty_panels(self, before: Sequence[Panel]) -> list[Panel]:
         """What to show with no result. The panels from `before` keep their places, blank, so that
@@ -80,14 +99,13 @@ class Experiment(Workspace):
             middles = {axis: side // 2 for axis, side in enumerate(self.subject.size)}
             indices = middles | {a: min(i, self.subject.size[a] - 1) for a, i in planes}
             return [self.slice_panel("Draw here", axis, index) for axis, index in indices.items()]
-        nothing = Selection(np.zeros(self.subject.working_size, bool))
         others = [
-            Picture("", self.subject.photo, nothing)
-            if isinstance(panel, Picture)
-            else Chart("", panel.xlabel, panel.ylabel, aspect=panel.aspect)
+            Chart("", panel.xlabel, panel.ylabel, aspect=panel.aspect)
+            if isinstance(panel, Chart)
+            else self.panel("", np.zeros(self.subject.working_size, bool))
             for panel in before[1:]
         ]
-        return [self.drawing_panel("Draw here"), *others]
+        return [self.drawing_panel(self.drawing_title), *others]
 
     def chart_clicked(self, chart: Chart, x: float, y: float) -> None:
         """Follow a click on a chart, for instance by setting `picked`."""
@@ -103,12 +121,12 @@ class Experiment(Workspace):
     @property
     def labels(self) -> np.ndarray:
         """The segmentation."""
-        return self.enlarged(self.labels_in(self.result))
+        return self._labels_of(self.kept)
 
     @property
     def mask(self) -> np.ndarray:
         """True on the object, as in the result's own `mask`."""
-        return _object_in(self.labels, self.background_in(self.result))
+        return self._object_in(self.labels)
 
     @property
     def has_result(self) -> bool:
@@ -135,16 +153,17 @@ class Experiment(Workspace):
     @property
     def error(self) -> str:
         """The sentence that says why there is no result, if there is none."""
-        return self._error if self.frames else ""
+        return self.frames[-1].error
 
     def download(self, kind: str = "mask") -> tuple[str, bytes]:
         """The name and the contents of the file that the button "Save `kind`" gives."""
+        if kind == "work":
+            return self.file_name("work.segtools"), work_bytes(self.work)
         with self.lock:
-            files = {Path(name).stem: (name, make) for name, make in self.files().items()}
-            files["work"] = "work.segtools", lambda: work_bytes(self.work)
-            check_choice(kind, "A download", files)
-            name, make = files[kind]
-            return self.file_name(name), make()
+            _ = self.frames  # only a result tells which files there are
+            names = {Path(name).stem: name for name in self.files()}
+            check_choice(kind, "A download", [*names, "work"])
+            return self.file_name(names[kind]), self.files()[names[kind]]()
 
     # What a subclass builds on.
 
@@ -152,6 +171,10 @@ class Experiment(Workspace):
     def preview(self) -> Any:
         """The result at working size, which `show` gets."""
         return self._solution(full_size=False)
+
+    def panel(self, title: str, output: Any) -> Panel:
+        """A mask, labels, a picture, a score or a layer, as `explore` shows it."""
+        return panel_of(title, output, self.subject)
 
     def drawing_panel(self, title: str, *layers: Layer) -> Picture:
         """The photo with the drawing on it."""
@@ -161,41 +184,33 @@ class Experiment(Workspace):
         self, title: str, axis: int, index: int, *layers: Layer, aspect: float | None = None
     ) -> Picture:
         """One slice of a volume, with `layers` and the drawing on it. It can be painted on."""
-        shown, values, drawing = (
-            np.moveaxis(volume, axis, 0)[index]
-            for volume in (self.subject.shown, self.subject.working, self.working_drawing)
-        )
+        volumes = self.subject.shown, self.subject.working, self.working_drawing
+        shown, values, drawing = (np.moveaxis(volume, axis, 0)[index] for volume in volumes)
         layers = Photo(shown, values), *layers, self._tint(drawing)
         return Picture(title, *layers, aspect=aspect, plane=(axis, index))
+
+    def code_line(self, function: str, *arguments: str, **options: object) -> str:
+        """A line for `call`. It says so if `result` comes from a smaller copy."""
+        named = [f"{name}={getattr(x, '__name__', repr(x))}" for name, x in options.items()]
+        is_small = self.subject.is_reduced and not self.solves_at_full_size
+        return f"{function}({', '.join([*arguments, *named])})" + is_small * "  # on a smaller copy"
 
     def enlarged(self, labels: np.ndarray) -> np.ndarray:
         """A mask or labels at the image's full size, with 0 where there is no data."""
         if labels.shape == self.subject.size:
             return labels.copy()
-        if labels.dtype == bool:
-            large = enlarge_mask(labels, self.subject.size)
-        else:
-            large = resample_labels(labels, self.subject.size)
-            if len(values := np.unique(labels)) <= len(PALETTE):  # each takes a pass
-                for value in values:
-                    large[enlarge_mask(labels == value, self.subject.size)] = value
+        large = resample_labels(labels, self.subject.size)
+        if len(values := np.unique(labels)) <= len(PALETTE):  # rounding off takes a pass for each
+            for value in values:
+                np.copyto(large, value, where=enlarge_mask(labels == value, self.subject.size))
         return large * valid_pixels(self.image) if has_no_data(self.image) else large
 
-    def mask_files(
-        self,
-        labels: Callable[[], np.ndarray],
-        name: str = "",
-        background: Callable[[], int] | None = None,
-    ) -> Files:
+    def mask_files(self, labels: Callable[[], np.ndarray], name: str = "") -> Files:
         """A mask and a cut-out of full-size `labels`, for `files`. `name` tells several apart."""
         suffix = self.geometry.suffix
 
         def found() -> tuple[np.ndarray, np.ndarray]:
-            each = labels()
-            inside = _object_in(
-                each, background() if background else self.background_in(self.result)
-            )
-            if not inside.any():
+            if not (inside := self._object_in(each := labels(), name)).any():
                 raise ValueError("Nothing is selected, so the file would be blank.")
             return each, inside
 
@@ -220,9 +235,7 @@ class Experiment(Workspace):
         """A download's name: the image's own, and then `ending`."""
         return self.subject.name + "-" + re.sub(r"[^\w.]+", "-", ending).strip("-").lower()
 
-    def magnified(
-        self, layer: Raster, crop: Callable[[np.ndarray], np.ndarray], patient: bool
-    ) -> Raster | None:
+    def magnified(self, layer: Raster, crop: Crop, patient: bool) -> Raster | None:
         """A layer of the working size at full size, as far as `crop` keeps, for a zoomed picture.
 
         It is None if there is no such layer, or if that takes a solve and `patient` is False.
@@ -230,82 +243,86 @@ class Experiment(Workspace):
         if layer is self.subject.photo:
             return Photo(crop(self.subject.shown), crop(self.image))
         if isinstance(layer, Regions) and layer.indices is self.working_drawing:
-            return self._tint(crop(self._sketch.full_drawing()))
+            return self._tint(crop(self.drawing))
         if not patient or self.error or not isinstance(layer, Regions | Selection):
             return None
         with suppress(ValueError):  # an empty drawing has no result
-            small = self.labels_in(self.preview)
-            for view in (np.asarray, _object_in, lambda labels: labels * (labels > 1)):
-                if np.array_equal(layer.showing(view(small)).indices, layer.indices):
-                    self._full_labels = (
-                        self.labels if self._full_labels is None else self._full_labels
-                    )
-                    return layer.showing(view(crop(self._full_labels)))
+            for name, found in self.segmentations(self.preview).items():
+                small = resample_labels(self.labels_in(found), self.subject.working_size)
+                for part in _parts(self.background_in(found)):
+                    if np.array_equal(layer.showing(part(small)).indices, layer.indices):
+                        return layer.showing(part(crop(self._labels_to_pan(name))))
         return None
 
     def drop_results(self) -> None:
         """Free the solutions. They are found again if they are needed."""
-        self._solutions, self._full_labels = {}, None
+        self._solved_for, self._solutions, self._panned = None, {}, {}
+
+    def show_no_result(self, error: str, message: str = "") -> None:
+        """Blank the results, and say why, until the next change."""
+        before = self._frames[-1] if self._frames else Frame(())
+        self._frames = [Frame(self.empty_panels(before.panels), message, before.columns, error)]
+        self._is_stale = False
 
     # How it runs.
 
-    def _enter(self, sketch: Sketch) -> None:
-        self.drop_results()
-        super()._enter(sketch)
-
-    def _note_change(self, was_stopped: bool) -> None:
-        self._is_stale = True
-        if was_stopped:  # redrawing would start the stopped work again
-            self._show_no_result(STOPPED)
-
     def _solution(self, full_size: bool) -> Any:
         with self.lock:
-            key = [v for name, v in self.settings.items() if name not in self.display_controls]
-            if self._solutions.get(full_size, (None,))[0] != key:
-                others = {size: each for size, each in self._solutions.items() if size != full_size}
-                self._solutions = others
+            settings = [v for name, v in self.settings.items() if name not in self.display_controls]
+            if self._solved_for != (problem := (self.subject, self.shapes, settings)):
+                self._solved_for, self._solutions = problem, {}
+            if full_size not in self._solutions:
                 check_on_image(self.shapes, self.subject.size)
                 image = self.image if full_size else self.subject.working
-                drawing = self._sketch.full_drawing() if full_size else self.working_drawing
-                self._solutions = others | {full_size: (key, self.solve(image, drawing))}
-            return self._solutions[full_size][1]
+                drawing = self.drawing if full_size else self.working_drawing
+                self._solutions[full_size] = self.solve(image, drawing)
+            return self._solutions[full_size]
+
+    def _labels_of(self, name: str) -> np.ndarray:
+        if name not in (found := self.segmentations(self.result)):
+            raise ValueError("The result holds no mask or labels of this image. Use .result.")
+        return self.enlarged(self.labels_in(found[name]))
+
+    def _labels_to_pan(self, name: str) -> np.ndarray:
+        if name not in self._panned:
+            self._panned[name] = self.labels if name == self.kept else self._labels_of(name)
+        return self._panned[name]
+
+    def _object_in(self, labels: np.ndarray, name: str = "") -> np.ndarray:
+        if labels.dtype == bool:
+            return labels
+        found = self.segmentations(self.result)
+        return labels > self.background_in(found[name if name in found else self.kept])
 
     def _draw_frames(self) -> None:
-        self._full_labels = None
+        self._panned = {}
         try:
             shown = self.show(self.preview)
-            self._frames, self._error = [shown] if isinstance(shown, Frame) else shown, ""
-            self._is_stale = False
+            if isinstance(shown, dict):
+                shown = frame_of(self.drawing_panel(self.drawing_title), shown, self.subject)
+            self._frames = [shown] if isinstance(shown, Frame) else shown
+            self._names, self._is_stale = list(self.segmentations(self.preview)), False
         except ValueError as refusal:
-            if isinstance(refusal, Hint) or self._is_unfinished():
-                self._show_no_result("", str(refusal))
-            else:
-                self._show_no_result(str(refusal))
+            is_hint = isinstance(refusal, Hint) or self._is_unfinished()
+            self.show_no_result(*(["", str(refusal)] if is_hint else [str(refusal)]))
         except MemoryError:
-            self._show_no_result("There is not enough memory for this. Use a smaller image.")
+            self.show_no_result("There is not enough memory for this. Use a smaller image.")
         except BaseException as error:
             stopped = isinstance(error, KeyboardInterrupt)
-            self._show_no_result(STOPPED if stopped else f"Stopped by {error!r}.")
+            self.show_no_result(STOPPED if stopped else f"Stopped by {error!r}.")
             raise
 
     def _is_unfinished(self) -> bool:
         """An empty canvas is no mistake, and nor is the first of the two labels that are needed."""
-        if not self.shapes:
-            return bool(self.tools)
-        highest = self.working_drawing.max()
-        has_one = highest > 0 and np.isin(self.working_drawing, (0, highest)).all()
-        return len(self.label_names) > 1 and bool(has_one)
-
-    def _show_no_result(self, error: str, message: str = "") -> None:
-        before = self._frames[-1] if self._frames else Frame(())
-        self._frames = [Frame(self.empty_panels(before.panels), message, before.columns)]
-        self._error, self._is_stale = error, False
+        painted = np.unique(self.working_drawing[self.working_drawing > 0])
+        return len(painted) == 1 < len(self.label_names) if self.shapes else bool(self.tools)
 
     def _tint(self, drawing: np.ndarray) -> Regions:
-        tint = Drawing(drawing, opacity=0.25 if len(self.label_names) == 1 else 0.75)
-        tint.colors[1:] = np.roll(tint.colors[1:], -self.first_color, axis=0)
+        tint = Regions(drawing, opacity=0.25 if len(self.label_names) == 1 else 0.75)
+        tint.colors[1:], tint.cased = np.roll(tint.colors[1:], -self.first_color, axis=0), True
         return tint
 
 
-def _object_in(labels: np.ndarray, background: int = 1) -> np.ndarray:
-    return labels if labels.dtype == bool else labels > background
+def _parts(background: int) -> list[Crop]:
+    """What a layer may show of labels: all, the objects as one mask, or the objects apart."""
+    return [np.asarray, lambda x: x > background, lambda x: x * (x > background)]

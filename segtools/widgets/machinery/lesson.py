@@ -31,7 +31,7 @@ class Lesson:
         origins = self._origins()
         if pressed not in origins:
             return pressed.download("work")
-        changed = [each for each in origins if not each.is_at_example] or [pressed]
+        changed = [each for each in origins if not each.work.equals(each.example)] or [pressed]
         works = [replace(each.work, origin=origins[each]) for each in changed]
         name = origins[pressed]["lesson"] or pressed.subject.name
         return f"{name}-work.segtools", work_bytes(*works, *self._waiting)

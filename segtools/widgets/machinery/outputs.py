@@ -11,20 +11,22 @@ from segtools.plots.layers import Heat, Photo, Raster, Regions, Selection
 from segtools.plots.panels import Panel, Picture
 from segtools.resizing import resample_labels, working_shape
 from segtools.results import Result
-from segtools.widgets.machinery.sketch import Subject
-from segtools.widgets.wire import SidePicture
+from segtools.widgets.machinery.subject import Subject
+from segtools.widgets.wire import Frame, Json, SidePicture
 
 MOST_PIXELS = 400_000  # shown of a picture that has not the image's size
 
 
-def is_panel(output: Any) -> bool:
-    """Words and numbers go under the panels."""
-    return not isinstance(output, str | Real)
-
-
-def caption_of(title: str, output: str | float) -> str:
-    text = output if isinstance(output, str) else f"{output:,.6g}."
-    return f"{title}: {text}" if title else text
+def frame_of(drawn: Panel, outputs: Json, subject: Subject) -> Frame:
+    """A panel for each output, beside the drawing. Words and numbers go underneath."""
+    panels, captions = [drawn], []
+    for title, output in outputs.items():
+        if isinstance(output, str | Real):
+            text = output if isinstance(output, str) else f"{output:,.6g}."
+            captions.append(f"{title}: {text}" if title else text)
+        else:
+            panels.append(panel_of(title, output, subject))
+    return Frame(panels, " ".join(captions), 3 if len(panels) > 4 else None)
 
 
 def segmentation_of(output: Any, image: np.ndarray) -> Any:
@@ -43,41 +45,27 @@ def panel_of(title: str, output: Any, subject: Subject) -> Panel:
         return output
     if isinstance(output, Raster):
         fits = output.shape == subject.working_size
-        return Picture(title, subject.photo, output) if fits else SidePicture(title, output)
+        under = [] if isinstance(output, Photo) else [subject.photo]
+        return Picture(title, *under, output) if fits else SidePicture(title, output)
     if output is ... or output is None:
-        nothing = Selection(np.zeros(subject.working_size, bool))
-        return Picture(f"{title}: not written yet", subject.photo, nothing)
+        title, output = f"{title}: not written yet", np.zeros(subject.working_size, bool)
     labels = segmentation_of(output, subject.image)
     array = output if labels is None else labels
-    if not _is_image(array):
-        what = (
-            f"has shape {array.shape}"
-            if hasattr(array, "shape")
-            else f"is a {type(array).__name__}"
-        )
+    is_numbers = isinstance(array, np.ndarray) and array.dtype.kind in "biuf"
+    if not (is_numbers and array.ndim in (2, 3) and array.size):
+        what = f"has shape {array.shape}" if is_numbers else f"is a {type(array).__name__}"
         raise ValueError(
             f'"{title}" {what}. Return a mask, labels, a picture or a score with rows and '
             "columns, or a dictionary of these."
         )
     is_on_image = array.shape[:2] in (subject.size, subject.working_size)
     size = subject.working_size if is_on_image else working_shape(array.shape, MOST_PIXELS)
-    kind = Picture if is_on_image else SidePicture
-    small = resample_labels(array, size)
+    kind, small = Picture if is_on_image else SidePicture, resample_labels(array, size)
     if labels is None:
         return kind(title, _picture(small))
-    photo = subject.photo if is_on_image else Photo(np.full(size, 255, np.uint8))
-    if isinstance(output, Result) and not _is_subject(own := output.image, subject):  # type: ignore[attr-defined]
-        photo = Photo(resample_labels(own, size))
+    other = getattr(output, "image", np.full(size, 255, np.uint8))
+    photo = subject.photo if is_on_image else Photo(resample_labels(other, size))
     return kind(title, photo, Selection(small) if small.dtype == bool else Regions(small))
-
-
-def _is_image(array: Any) -> bool:
-    is_numbers = isinstance(array, np.ndarray) and array.dtype.kind in "biuf"
-    return is_numbers and array.ndim in (2, 3) and array.size > 0
-
-
-def _is_subject(image: np.ndarray, subject: Subject) -> bool:
-    return any(np.array_equal(image, each) for each in (subject.working, subject.image))
 
 
 def _picture(array: np.ndarray) -> Raster:

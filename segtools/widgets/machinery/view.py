@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from segtools.plots.layers import Raster
 from segtools.plots.panels import Chart
 from segtools.shapes import OnSlice, Polygon, lies_off
 from segtools.widgets.machinery.canvas import Canvas, File
-from segtools.widgets.machinery.experiment import Experiment
+from segtools.widgets.machinery.experiment import STOPPED, Experiment
 from segtools.widgets.machinery.lesson import lesson
 from segtools.widgets.machinery.memory import Memory
 from segtools.widgets.machinery.places import is_remembering, place_in_notebook
@@ -28,7 +28,6 @@ _WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _IN_COLAB = "Colab wipes its disk when the session ends. Press Save work to keep your work."
 _COLAB_STORES = "Colab may store what an explorer shows, your image too, in the notebook."
 _NOT_STORED = "Your image stays out of the saved notebook, unless a later cell shows it."
-_WELCOME_BACK = "Your earlier work is back. Reset returns to the example."
 
 _views_by_output: dict[str, "View"] = {}
 
@@ -40,7 +39,7 @@ class View:
         self.explorer, self.is_closed = explorer, False
         self._encoder = Encoder()
         self._memory: Memory | None = None
-        self._problem, self._note = "", ""
+        self._problem = self._note = ""
         self._window: Json | None = None  # what a zoomed browser looks at
         self._shown: Sequence[Frame] = ()
         self._revision, self._is_responding = 0, False
@@ -48,7 +47,7 @@ class View:
             if earlier := _views_by_output.pop(place.output, None):
                 earlier.close()  # the cell ran again, and has replaced that one's output
             if is_remembering():
-                self._recall(Memory(place, explorer.example, explorer.checked))
+                self._recall(Memory(explorer, place))
             if lesson.join(explorer, place):
                 self._note = "This is the work from the file that you loaded."
                 self._remember()
@@ -62,13 +61,13 @@ class View:
             chartsAnswer=type(explorer).chart_clicked is not Experiment.chart_clicked,
             palette=[*PALETTE[explorer.first_color :], *PALETTE[: explorer.first_color]],
         )
-        explorer.listeners.append(self._changed)
+        explorer.on_change = self._changed
         if place:
             _views_by_output[place.output] = self
 
     def close(self) -> None:
         with self.explorer.lock:  # a last gesture may still be on its way to the disk
-            self.explorer.listeners.remove(self._changed)
+            self.explorer.on_change = lambda was_stopped: None
             self.is_closed, self._memory, self._encoder = True, None, Encoder()
             self.canvas.close()
             self.explorer.drop_results()  # IPython's Out keeps every explorer that it has shown
@@ -77,7 +76,7 @@ class View:
 
     def bundle(self) -> tuple[Json, Json]:
         """The live widget, and a still picture for readers that cannot run it."""
-        frame = WITHOUT_PHOTO if self.explorer.holds_upload else self.explorer.frames[-1]
+        frame = WITHOUT_PHOTO if self._holds_upload else self.explorer.frames[-1]
         data, metadata = still_bundle(frame)
         live, host_metadata = self.canvas._repr_mimebundle_() or ({}, {})
         shown = {_WIDGET_VIEW: live[_WIDGET_VIEW], "text/plain": repr(self.explorer)}
@@ -90,7 +89,15 @@ class View:
 
     # From the explorer to the browser.
 
-    def _changed(self) -> None:
+    @property
+    def _holds_upload(self) -> bool:
+        """Whether the image is one that the notebook's code did not give. Those have no truth."""
+        source = self.explorer.subject.source
+        return source is not self.explorer.example.source and source.truth is None
+
+    def _changed(self, was_stopped: bool) -> None:
+        if was_stopped:  # redrawing would start the stopped work again
+            self.explorer.show_no_result(STOPPED)
         if not self._is_responding:  # a cell has changed the explorer
             self._problem = self._note = ""
         self.redraw()
@@ -125,15 +132,15 @@ class View:
             controls={name: control.looks() for name, control in explorer.controls.items()},
             settings=explorer.settings,
             files=[Path(name).stem for name in explorer.files()],
-            canUndo=explorer.can_undo,
-            canRedo=explorer.can_redo,
+            canUndo=bool(explorer.past),
+            canRedo=bool(explorer.undone),
             nodes=getattr(last, "points", ()) if has_nodes else (),
         )
         self.canvas.show(stores)
 
     def _notes(self) -> str:
         in_colab = "google.colab" in sys.modules
-        about_image = (_COLAB_STORES if in_colab else _NOT_STORED) * self.explorer.holds_upload
+        about_image = (_COLAB_STORES if in_colab else _NOT_STORED) * self._holds_upload
         return " ".join(filter(None, [self._note, _IN_COLAB * in_colab, about_image]))
 
     def _magnified(self, layer: Raster, patient: bool) -> Raster | None:
@@ -230,33 +237,17 @@ class View:
     # Remembered work.
 
     def _recall(self, memory: Memory) -> None:
-        self._memory, explorer = memory, self.explorer
+        self._memory = memory
         try:
-            if not (recalled := memory.recall()):
-                return
-            left, edited, history = recalled
-            explorer.resume(left, history)
-            self._note = "" if explorer.is_at_example else _WELCOME_BACK
+            if (note := memory.recall()) is not None:
+                self._note = note
+                self._remember()
         except (ValueError, OSError):
             self._problem = "Your earlier work here could not be read, so this is the example."
-            return
-        if edited.as_json() != left.as_json():  # Undo then leads to the work as it was left
-            try:
-                explorer.work = replace(edited, source=explorer.subject.source)
-            except ValueError:  # the new arguments do not suit the remembered photo
-                explorer.reset()
-            self._note = "The cell's new arguments are in use. Undo returns to your earlier work."
-        self._remember()
 
     def _remember(self) -> None:
         try:
-            if self._memory and (
-                aside := self._memory.keep(self.explorer.work, self.explorer.history)
-            ):
-                self._note = (
-                    f"Another window has worked here too. Its work is now in {aside.name}, "
-                    "which Load work opens."
-                )
+            self._note = (self._memory and self._memory.keep()) or self._note
         except (OSError, ValueError):
             self._note = "Your work cannot be kept in this folder. Press Save work to keep it."
 

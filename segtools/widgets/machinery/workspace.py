@@ -12,26 +12,20 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from segtools import inputs
 from segtools.files import Geometry, Volume, geometry_of, load_image, write_atomically
-from segtools.inputs import (
-    as_channels,
-    as_count,
-    as_image,
-    as_labels,
-    as_rgba,
-    as_viewed,
-    check_choice,
-)
 from segtools.resizing import shrink
-from segtools.shapes import OnSlice, Shape, Shapes, as_shapes
-from segtools.shapes.erasing import without_traced
+from segtools.shapes import Shape, Shapes, as_code, as_shapes, check_fit
+from segtools.shapes.erasing import with_shape
 from segtools.widgets.controls import Control
-from segtools.widgets.machinery.history import History, Step
-from segtools.widgets.machinery.sketch import Sketch, Source, Subject
+from segtools.widgets.machinery.subject import Source, Subject
 from segtools.widgets.wire import Json
-from segtools.widgets.work import Work, as_code, read_works, work_bytes, work_for
+from segtools.widgets.work import Work, read_works, work_bytes, work_for
 
 ImageSource = ArrayLike | str | PathLike[str] | bytes
+# Where Undo or Redo leads: to another drawing on the same image, or to other work altogether.
+Step = tuple[Shape, ...] | Work
+UNDO_STEPS = 100
 
 
 class Workspace:
@@ -52,12 +46,14 @@ class Workspace:
     ) -> None:
         self.controls: dict[str, Any] = dict(controls or {})
         self.buttons = dict(buttons or {})
-        self.listeners: list[Callable[[], None]] = []  # called after each change
+        self.on_change: Callable[[bool], None] = lambda was_stopped: None
         self.lock = threading.RLock()  # JupyterLab may deliver gestures while a cell runs
-        self.history = History()
-        self._depth = 0
+        self.past: list[Step] = []
+        self.undone: list[Step] = []
+        self._depth, self._is_stale = 0, True
         self._picked: tuple[int, ...] | None = None
-        self._sketch = Sketch(self._subject_of(self._open(image, truth=truth)), as_shapes(shapes))
+        self.subject = self._subject_of(self._open(image, truth=truth))
+        self._shapes = check_fit(as_shapes(shapes), self.subject.size)
         self.fit_controls()
         self.example = self.work
 
@@ -75,7 +71,7 @@ class Workspace:
 
     def prepare(self, image: np.ndarray) -> np.ndarray:
         """Convert a new image, of any number of channels, or refuse it with a ValueError."""
-        return image if self.takes_any_channels or self.dimensions == 3 else as_image(image)
+        return image if self.takes_any_channels or self.dimensions == 3 else inputs.as_image(image)
 
     def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         """The working copy of a large image."""
@@ -112,11 +108,11 @@ class Workspace:
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """What is drawn, in order. To draw without a mouse, set it to shapes or to seeds."""
-        return self._sketch.shapes
+        return self._shapes
 
     @shapes.setter
     def shapes(self, shapes: Shapes) -> None:
-        self._go_to(Sketch(self.subject, as_shapes(shapes)))
+        self._go_to(as_shapes(shapes))
 
     @property
     def code(self) -> str:
@@ -124,14 +120,24 @@ class Workspace:
         return as_code(self.shapes)
 
     @property
+    def drawing(self) -> np.ndarray:
+        """The painted labels at full size."""
+        return self.subject.drawing(self.shapes, self.subject.size)
+
+    @property
+    def working_drawing(self) -> np.ndarray:
+        """The painted labels at working size."""
+        return self.subject.drawing(self.shapes, self.subject.working_size)
+
+    @property
     def seeds(self) -> np.ndarray:
         """The drawing as labels, with 0 where nothing is drawn."""
-        return self._sketch.full_drawing().astype(np.int16)  # signed, so that -1 can mask
+        return self.drawing.astype(np.int16)  # signed, so that -1 can mask
 
     @property
     def roi(self) -> np.ndarray:
         """True wherever something is drawn."""
-        return self._sketch.full_drawing() > 0
+        return self.drawing > 0
 
     @property
     def picked(self) -> tuple[int, ...] | None:
@@ -143,7 +149,7 @@ class Workspace:
         if point is not None:
             names = ("plane", "row", "column")[-self.dimensions :]
             places = zip(point, names, self.subject.size, strict=True)
-            point = tuple(as_count(place, name, 0, side - 1) for place, name, side in places)
+            point = tuple(inputs.as_count(at, name, 0, side - 1) for at, name, side in places)
         with self.changing():
             self._picked = point
             if point is not None:
@@ -157,7 +163,7 @@ class Workspace:
     def set(self, **settings: object) -> None:
         """Move controls by name, as in `explorer.set(threshold=0.2)`."""
         for name in settings:
-            check_choice(name, "A setting", self.controls)
+            inputs.check_choice(name, "A setting", self.controls)
         values = {name: self.controls[name].checked(value) for name, value in settings.items()}
         with self.changing():
             moved = [name for name in values if self.controls[name].value != values[name]]
@@ -174,56 +180,37 @@ class Workspace:
 
     @work.setter
     def work(self, work: Work) -> None:
-        if work.source not in (self.example.source, self.subject.source):
+        if work.source not in (self.example.source, self.subject.source):  # it is from a file
             source, given = self.checked(work.source), self.example.source
             is_given = source.name == given.name and np.array_equal(source.image, given.image, True)
             work = replace(work, source=given if is_given else source)
-        with self.changing():
-            sketch = self._sketch_of(work)
-            self.history.leave(self._step_back(moves_controls=True), work.source)
-            self._enter_work(sketch, work)
+        self._go_to(work)
 
     # What the buttons do.
 
     def upload(self, image: ImageSource, name: str = "image") -> None:
         """Go on with another image, and an empty drawing."""
-        self._go_to(Sketch(self._subject_of(self._open(image, name))))
+        self._go_to(Work(self.work.kind, self._open(image, name)))
 
     def draw(self, shape: Shape) -> None:
         """Add a shape, as a gesture does. A stroke with label 0 removes the strokes it traces."""
         with self.lock:
-            sketch = self._sketch
-            if getattr(shape.shape if isinstance(shape, OnSlice) else shape, "label", 1) == 0:
-                sketch = Sketch(self.subject, without_traced(self.shapes, shape))
-                erased = sketch.plus(shape)
-                if not np.array_equal(erased.full_drawing(), sketch.full_drawing()):
-                    sketch = erased
-            else:
-                sketch = sketch.plus(shape)
-            if sketch.shapes != self.shapes:
-                self._go_to(sketch)
+            if (shapes := with_shape(self.shapes, shape, self.subject.size)) != self.shapes:
+                self._go_to(shapes)
 
     def press(self, button: str) -> None:
         """Press one of the subclass's own buttons."""
-        check_choice(button, "A button", self.buttons)
+        inputs.check_choice(button, "A button", self.buttons)
         with self.changing():
             self.buttons[button]()
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self.history.past)
-
-    @property
-    def can_redo(self) -> bool:
-        return bool(self.history.undone)
-
     def undo(self) -> None:
         """Take back the last change to the drawing, or the last upload, load or reset."""
-        self._retrace(self.history.past, self.history.undone)
+        self._retrace(self.past, self.undone)
 
     def redo(self) -> None:
         """Take back an undo."""
-        self._retrace(self.history.undone, self.history.past)
+        self._retrace(self.undone, self.past)
 
     def reset(self) -> None:
         """Return to the image, the drawing and the settings that the cell's code gave."""
@@ -238,27 +225,7 @@ class Workspace:
         file = io.BytesIO(path) if isinstance(path, bytes) else Path(path).expanduser()
         self.work = work_for(self.example, read_works(file))
 
-    # What a subclass builds on.
-
-    @property
-    def subject(self) -> Subject:
-        """The image's working copy, its layer and its truth."""
-        return self._sketch.subject
-
-    @property
-    def working_drawing(self) -> np.ndarray:
-        """The painted labels at working size."""
-        return self._sketch.working_drawing
-
-    def swap_image(self, image: np.ndarray, name: str) -> None:
-        """Put another image of the same size under the drawing. Undo does not bring the old one."""
-        old = self.subject
-        source = replace(self._open(image, name, old.truth), geometry=old.source.geometry)
-        new = self._subject_of(source)
-        new.serial_number = old.serial_number  # the zoom stays too
-        self.history.swap(old.source, source)
-        with self.changing():
-            self._enter(Sketch(new, self.shapes))
+    # What a subclass, and the view, build on.
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -271,37 +238,42 @@ class Workspace:
                 was_stopped = True
                 raise
             finally:
-                self._note_change(was_stopped)
-                self._depth -= 1
+                self._depth, self._is_stale = self._depth - 1, True
                 if self._depth == 0:
-                    for listener in self.listeners:
-                        listener()
+                    self.on_change(was_stopped)
 
-    # What the view needs.
-
-    @property
-    def holds_upload(self) -> bool:
-        """Whether the image is one that the notebook's code did not give. Those have no truth."""
-        return self.subject.source is not self.example.source and self.subject.truth is None
-
-    @property
-    def is_at_example(self) -> bool:
-        is_same_image = self.subject.source is self.example.source
-        return is_same_image and self.work.as_json() == self.example.as_json()
-
-    def resume(self, work: Work, history: History) -> None:
-        """Go on from remembered work, as if it had never been left."""
+    def swap_image(self, image: np.ndarray, name: str) -> None:
+        """Put another image of the same size under the drawing. Undo does not bring the old one."""
+        old = self.subject
         with self.changing():
-            sketch = self._sketch_of(work)
-            self.history = history
-            self._enter_work(sketch, work)
+            self.enter(replace(self.work, source=self._open(image, name, old.truth)))
+            self.subject.serial_number = old.serial_number  # the zoom stays too
+
+    def enter(self, step: Step) -> Step:
+        """Change the state, with no entry in the history. Return the step that leads back."""
+        with self.changing():
+            back = self.work if isinstance(step, Work) else self.shapes
+            work = step if isinstance(step, Work) else replace(self.work, shapes=step)
+            is_new = work.source is not self.subject.source
+            subject = self._subject_of(work.source) if is_new else self.subject
+            self.subject, self._shapes = subject, check_fit(work.shapes, subject.size)
+            if is_new:
+                self._picked = None
+                self.fit_controls()
+            self.drawing_changed()
+            if work is step:
+                self._set_usable(work.settings)
+                with suppress(ValueError):
+                    self.picked = work.picked
+                self._set_usable(work.settings)  # a pick may have moved a control
+            return back
 
     def checked(self, source: Source) -> Source:
         """An image from outside, made ready for this explorer."""
-        image, truth = self.prepare(as_channels(source.image, ndim=self.dimensions)), source.truth
-        size = image.shape[: self.dimensions]
+        image = self.prepare(inputs.as_channels(source.image, ndim=self.dimensions))
+        size, truth = image.shape[: self.dimensions], source.truth
         if truth is not None:
-            truth = as_labels(truth, size, "truth", self.dimensions == 3).astype(truth.dtype)
+            truth = inputs.as_labels(truth, size, "truth", len(size) == 3).astype(truth.dtype)
         fits = source.geometry and source.geometry.shape[-2:] == size[-2:]  # unless it was cropped
         return replace(source, image=image, truth=truth, geometry=source.geometry if fits else None)
 
@@ -313,56 +285,34 @@ class Workspace:
         if isinstance(source, str | PathLike):
             name = Path(source).stem
         array, details = self.read(source)
-        image = as_channels(array, ndim=self.dimensions)
-        rgba = as_rgba(image) if self.dimensions == 2 else None
+        image = inputs.as_channels(array, ndim=self.dimensions)
+        rgba = inputs.as_rgba(image) if self.dimensions == 2 else None
         if rgba is image:
-            image = as_viewed(image)
+            image = inputs.as_viewed(image)
         if not isinstance(source, str | PathLike | bytes):  # the caller may change their array
             image, rgba = image.copy(), None if rgba is None else rgba.copy()
-        known = None if truth is None else np.asarray(truth)
         geometry = None
         if isinstance(source, str | PathLike | bytes | Volume):
             with suppress(ValueError):  # a subclass may read a format of its own
                 geometry = geometry_of(source)
+        known = None if truth is None else np.asarray(truth)
         return self.checked(Source(image, name, known, rgba, details, geometry))
 
     def _subject_of(self, source: Source) -> Subject:
         return Subject(source, self.dimensions, self.working_pixels, self.reduce)
 
-    def _sketch_of(self, state: Step | Work) -> Sketch:
-        is_current = state.source is self.subject.source
-        return Sketch(self.subject if is_current else self._subject_of(state.source), state.shapes)
-
-    def _go_to(self, sketch: Sketch) -> None:
+    def _go_to(self, step: Step) -> None:
         with self.changing():
-            source = sketch.subject.source
-            self.history.leave(self._step_back(source is not self.subject.source), source)
-            self._enter(sketch)
+            left = self.subject.source
+            self.past, self.undone = [*self.past[1 - UNDO_STEPS :], self.enter(step)], []
+            if self.subject.source is not left:  # one earlier photo is kept, to bound the memory
+                while any(isinstance(old, Work) and old.source is not left for old in self.past):
+                    del self.past[0]
 
     def _retrace(self, steps: list[Step], other_way: list[Step]) -> None:
         with self.changing():
             if steps:
-                sketch, step = self._sketch_of(steps[-1]), steps.pop()
-                other_way.append(self._step_back(step.settings is not None))
-                self._enter(sketch)
-                self._set_usable(step.settings or {})
-
-    def _step_back(self, moves_controls: bool) -> Step:
-        return Step(self.subject.source, self.shapes, self.settings if moves_controls else None)
-
-    def _enter(self, sketch: Sketch) -> None:
-        previous, self._sketch = self._sketch, sketch
-        if self.subject is not previous.subject:
-            self._picked = None
-            self.fit_controls()
-        self.drawing_changed()
-
-    def _enter_work(self, sketch: Sketch, work: Work) -> None:
-        self._enter(sketch)
-        self._set_usable(work.settings)
-        with suppress(ValueError):
-            self.picked = work.picked
-        self._set_usable(work.settings)  # a pick may have moved a control
+                other_way.append(self.enter(steps.pop()))
 
     def _set_usable(self, settings: Json) -> None:
         usable = {}
@@ -370,6 +320,3 @@ class Workspace:
             with suppress(KeyError, TypeError, ValueError):  # it may not suit this image
                 usable[name] = self.controls[name].checked(value)
         self.set(**usable)
-
-    def _note_change(self, was_stopped: bool) -> None:
-        """Called before the listeners are."""

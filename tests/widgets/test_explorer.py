@@ -250,7 +250,7 @@ def test_undo_brings_back_a_photo_with_its_threshold_and_redo_the_other():
     explorer.undo()
     assert explorer.threshold == 33 and explorer.image.dtype == np.uint8
     explorer.redo()
-    assert explorer.threshold == 0.9 and not explorer.can_redo
+    assert explorer.threshold == 0.9 and not explorer.undone
 
 
 def test_a_stopped_solve_says_so_and_does_not_start_again():

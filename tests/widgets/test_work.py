@@ -90,7 +90,7 @@ def test_bad_work_files_are_refused_and_cost_nothing(monkeypatch):
     monkeypatch.setattr(work, "MAX_BYTES", COINS.size)
     with pytest.raises(ValueError, match="too large"):
         explorer.load_work(good)
-    assert state(explorer) == before and not explorer.can_undo
+    assert state(explorer) == before and not explorer.past
 
 
 @given(st.integers(0, 2**32))
@@ -270,7 +270,7 @@ def test_one_file_holds_a_lesson_and_finds_each_explorer(run_cell, tmp_path, mon
     monkeypatch.setenv("SEGTOOLS_NOTEBOOK", "01_color")
     stranger = run_cell(image=COINS[1:], cell="b")
     stranger.view.respond([{"type": "load", "name": name, "contents": contents}])
-    assert b"explorers of 00_pixels" in stranger.widget.description_0 and not stranger.can_undo
+    assert b"explorers of 00_pixels" in stranger.widget.description_0 and not stranger.past
 
 
 def test_an_upload_stays_out_of_the_still_picture(run_cell):
