@@ -19,7 +19,7 @@ from .polygons import NodeExplorer as NodeExplorer
 from .polygons import PolygonExplorer as PolygonExplorer
 from .snakes import NoiseExplorer as NoiseExplorer
 from .snakes import SnakeExplorer as SnakeExplorer
-from .tiny_walk import TinyWalkExplorer as TinyWalkExplorer
-from .two_thresholds import TwoThresholdExplorer as TwoThresholdExplorer
 from .volumes import VolumeExplorer as VolumeExplorer
+from .walker import TinyWalkExplorer as TinyWalkExplorer
+from .walker import TwoThresholdExplorer as TwoThresholdExplorer
 from .walker import WalkerExplorer as WalkerExplorer

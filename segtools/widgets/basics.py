@@ -1,5 +1,7 @@
 """The first explorers: one threshold, and drawing a mask by hand."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -24,6 +26,11 @@ class ThresholdExplorer(ThresholdedExplorer):
     reports IoU and Dice.
     """
 
+    default_controls: ClassVar = {
+        "threshold": slider("threshold", 0.0, 0, 255),
+        "keep": choice("keep", ["brighter", "darker"]),
+    }
+
     def __init__(
         self,
         image: ImageSource,
@@ -32,14 +39,8 @@ class ThresholdExplorer(ThresholdedExplorer):
         threshold: float | None = None,
         truth: ArrayLike | None = None,
     ) -> None:
-        controls = {
-            "threshold": slider("threshold", 0.0, 0, 255, 1),
-            "keep": choice("keep", ["brighter", "darker"]),
-        }
         buttons = {"Otsu": self.use_otsu}
-        super().__init__(image, shapes, truth=truth, controls=controls, buttons=buttons)
-        if threshold is not None:
-            self.threshold = threshold
+        super().__init__(image, shapes, truth=truth, buttons=buttons, threshold=threshold)
 
     @property
     def inverted(self) -> bool:

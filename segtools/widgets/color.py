@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools import GaussianModel, HistogramModel, fit_gaussian, fit_histogram
 from segtools.color import DEFAULT_BINS, chromaticity_of
@@ -12,8 +11,7 @@ from segtools.inputs import as_color
 from segtools.plots.color_planes import MOST_DOTS, color_plane, ellipse, histogram_cells, pixel_dots
 from segtools.plots.layers import INK, ORANGE, YELLOW, Dots, Heat, Layer
 from segtools.plots.panels import Chart, Picture
-from segtools.widgets.controls import Control, checkbox, choice, stepped_slider
-from segtools.widgets.explorer import ImageSource, Shapes
+from segtools.widgets.controls import checkbox, choice, stepped_slider
 from segtools.widgets.thresholded import ThresholdedExplorer
 from segtools.widgets.wire import Frame
 
@@ -22,32 +20,19 @@ GAUSSIAN, HISTOGRAM = "Gaussian", "histogram"
 TITLES = {GAUSSIAN: "Gaussian", HISTOGRAM: "Back-projection"}
 FITS: dict[str, Any] = {GAUSSIAN: fit_gaussian, HISTOGRAM: fit_histogram}
 FUNCTIONS = {GAUSSIAN: "gaussian_likelihood", HISTOGRAM: "back_project"}
-DEFAULT_THRESHOLD = 0.05
 DOTS_ON_BINS = 80  # more would hide the bins
 # Scores fall off quickly, so the slider moves by ratios: round numbers, 18 to a factor of ten.
 _MANTISSAS = (1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 THRESHOLDS = (0, *(float(f"{m}e{power}") for power in range(-4, 0) for m in _MANTISSAS), 1)
+THRESHOLD = stepped_slider("threshold", 0.05, THRESHOLDS)
+BINS = stepped_slider("bins", DEFAULT_BINS, [2, 4, 8, 16, 24, 32, 48, 64, 128, 256], whole=True)
+VIEW = choice("show", ["selection", "score"])
 
 
 class _ColorExplorer(ThresholdedExplorer):
     """Fits each model at full size, so that a preview's scores are those of the saved mask."""
 
     methods: ClassVar[Mapping[str, tuple[str, ...]]]  # each with the controls that it takes
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes,
-        truth: ArrayLike | None,
-        threshold: float,
-        options: Mapping[str, Control],
-    ) -> None:
-        controls = {
-            "threshold": stepped_slider("threshold", threshold, THRESHOLDS),
-            **options,
-            "view": choice("show", ["selection", "score"]),
-        }
-        super().__init__(image, shapes, truth=truth, controls=controls)
 
     def prepare(self, image: np.ndarray) -> np.ndarray:
         return as_color(image)
@@ -139,42 +124,24 @@ class GaussianExplorer(_ColorExplorer):
     """Draw an ROI and threshold `gaussian_likelihood`. `result` is the score of each pixel."""
 
     methods: ClassVar = {GAUSSIAN: ("full_covariance",)}
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        threshold: float = DEFAULT_THRESHOLD,
-        full_covariance: bool = False,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        options = {"full_covariance": checkbox("full covariance", full_covariance)}
-        super().__init__(image, shapes, truth, threshold, options)
+    default_controls: ClassVar = {
+        "threshold": THRESHOLD,
+        "full_covariance": checkbox("full covariance"),
+        "view": VIEW,
+    }
 
 
 class BackProjectionExplorer(_ColorExplorer):
     """Draw an ROI and threshold `back_project`. `result` is the score of each pixel."""
 
     methods: ClassVar = {HISTOGRAM: ("bins", "smoothing", "ratio")}
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        threshold: float = DEFAULT_THRESHOLD,
-        bins: int = DEFAULT_BINS,
-        smoothing: float = 0.0,
-        ratio: bool = False,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        options = {
-            "bins": _bins_slider(bins),
-            "smoothing": stepped_slider("smoothing", smoothing, [0, 0.5, 1, 2, 4, 8]),
-            "ratio": checkbox("ratio", ratio),
-        }
-        super().__init__(image, shapes, truth, threshold, options)
+    default_controls: ClassVar = {
+        "threshold": THRESHOLD,
+        "bins": BINS,
+        "smoothing": stepped_slider("smoothing", 0, [0, 0.5, 1, 2, 4, 8]),
+        "ratio": checkbox("ratio"),
+        "view": VIEW,
+    }
 
 
 class ColorComparisonExplorer(_ColorExplorer):
@@ -184,20 +151,10 @@ class ColorComparisonExplorer(_ColorExplorer):
     """
 
     methods: ClassVar = {GAUSSIAN: (), HISTOGRAM: ("bins",)}
+    default_controls: ClassVar = {
+        "threshold": THRESHOLD,
+        "bins": BINS,
+        "keep": choice("keep", [HISTOGRAM, GAUSSIAN]),
+        "view": VIEW,
+    }
     display_controls = ("threshold", "view", "keep")
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        threshold: float = DEFAULT_THRESHOLD,
-        bins: int = DEFAULT_BINS,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        options = {"bins": _bins_slider(bins), "keep": choice("keep", [HISTOGRAM, GAUSSIAN])}
-        super().__init__(image, shapes, truth, threshold, options)
-
-
-def _bins_slider(bins: int) -> Control:
-    return stepped_slider("bins", bins, [2, 4, 8, 16, 24, 32, 48, 64, 128, 256], whole=True)

@@ -1,5 +1,6 @@
 """An explorer's controls. They only hold and check a value: the canvas draws them."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
@@ -132,7 +133,7 @@ def abbreviated(name: str, short: Any, default: Any) -> Control:
     """The control that `short` stands for in `ipywidgets.interact`, at a function's `default`."""
     match short:
         case Control():
-            return short
+            return copy.copy(short)
         case bool():
             return checkbox(name, short)
         case tuple([Real(), Real()] | [Real(), Real(), Real()]):

@@ -1,9 +1,9 @@
 """Explorers for cutting out from strokes, and for comparing all the methods."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools import CutOut, GraphCutResult, WalkerResult, cut_out, graph_cut, guided_walker
 from segtools.course.comparison import Trial, compare_methods
@@ -16,7 +16,7 @@ from segtools.plots.panels import Picture
 from segtools.resizing import resample_labels
 from segtools.snakes.laws import LAWS
 from segtools.widgets.controls import checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Files, ImageSource, Shapes
+from segtools.widgets.explorer import Files
 from segtools.widgets.functions import MethodExplorer
 from segtools.widgets.wire import Frame, Json
 
@@ -58,14 +58,11 @@ class CutOutExplorer(StrokeExplorer):
     at full size, so they hold the same pieces. `mask` and the downloads are of the stage on show.
     """
 
+    function = staticmethod(cut_out)
     label_names = ("background", "object", "object 2", "object 3")
+    default_controls: ClassVar = {"stage": choice("stage", STAGES)}
     display_controls = ("stage",)
     solves_at_full_size = True
-
-    def __init__(
-        self, image: ImageSource, shapes: Shapes = (), *, truth: ArrayLike | None = None
-    ) -> None:
-        super().__init__(cut_out, image, shapes, truth=truth, controls={"stage": list(STAGES)})
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> CutOut:
         is_preview = image is self.subject.working
@@ -96,16 +93,8 @@ class CutOutExplorer(StrokeExplorer):
 class GuidedWalkerExplorer(StrokeExplorer):
     """Slide from a walker that ignores the color model to one that heeds nothing else."""
 
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        trust: float = 1,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        controls = {"trust": stepped_slider("trust", trust, TRUSTS)}
-        super().__init__(guided_walker, image, shapes, truth=truth, controls=controls)
+    function = staticmethod(guided_walker)
+    default_controls: ClassVar = {"trust": stepped_slider("trust", 1, TRUSTS)}
 
     def show(self, result: WalkerResult) -> Json:
         chance = Heat(result.probabilities[1:].sum(axis=0), "probability", 0, 1)
@@ -123,21 +112,12 @@ class GraphCutExplorer(StrokeExplorer):
     cut's outline redrawn on the full photo, as by the last stage of `cut_out`.
     """
 
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        smoothness: float = SMOOTHNESS,
-        beta: float = BETA,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        controls = {
-            "smoothness": stepped_slider("smoothness λ", smoothness, SMOOTHNESSES),
-            "beta": stepped_slider("β", beta, BETAS),
-            "colors": checkbox("use colors", True),
-        }
-        super().__init__(graph_cut, image, shapes, truth=truth, controls=controls)
+    function = staticmethod(graph_cut)
+    default_controls: ClassVar = {
+        "smoothness": stepped_slider("smoothness λ", SMOOTHNESS, SMOOTHNESSES),
+        "beta": stepped_slider("β", BETA, BETAS),
+        "colors": checkbox("use colors", True),
+    }
 
     def enlarged(self, labels: np.ndarray) -> np.ndarray:
         return self.sharpened(labels).labels if self.subject.is_reduced else labels.copy()
@@ -159,25 +139,14 @@ class MethodsExplorer(StrokeExplorer):
     `result` is what `compare_methods` returns at the working size. `mask` is the cut-out's.
     """
 
+    function = staticmethod(compare_methods)
+    default_controls: ClassVar = {
+        "feature": choice("threshold and snakes see", list(FEATURES), "brightness"),
+        "law": choice("snakes' law", LAWS, "steps"),
+        "polygons": checkbox("polygon snake", True),
+    }
     working_pixels = 50_000
     kept = "Cut-out"
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        feature: str = "brightness",
-        law: str = "steps",
-        polygons: bool = True,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        controls = {
-            "feature": choice("threshold and snakes see", FEATURES.keys(), feature),
-            "law": choice("snakes' law", LAWS, law),
-            "polygons": checkbox("polygon snake", polygons),
-        }
-        super().__init__(compare_methods, image, shapes, truth=truth, controls=controls)
 
     def segmentations(self, result: dict[str, Trial]) -> dict[str, np.ndarray]:
         return {name: trial.mask for name, trial in result.items()}

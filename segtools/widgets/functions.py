@@ -4,6 +4,7 @@ import inspect
 import linecache
 import traceback
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -45,27 +46,28 @@ def explore(
     """
     if not callable(function):
         raise TypeError("explore takes a function first, as in explore(brighter, image).")
-    return FunctionExplorer(function, image, shapes, controls=controls)
+    return FunctionExplorer(function, image, shapes, controls)
 
 
 class MethodExplorer(Explorer):
-    """Calls a function with the image, the drawing as its `roi` or `seeds`, and the controls."""
+    """Calls `function` with the image, the drawing as its `roi` or `seeds`, and the controls."""
 
+    function: Callable[..., Any]
     takes_any_channels = True
     solves_at_full_size = False
     prompt = "Draw on the image to begin."
 
-    def __init__(
-        self, function: Callable, image: ImageSource, shapes: Shapes, **options: Any
-    ) -> None:
-        self.function, self._name = function, getattr(function, "__name__", "function")
-        self._parameters = parameters = inspect.signature(function).parameters
-        self._drawn = [name for name in ("roi", "seeds") if name in parameters]
-        controls = {
-            name: abbreviated(name, short, getattr(parameters.get(name), "default", None))
-            for name, short in options.pop("controls", {}).items()
-        }
-        super().__init__(image, shapes, controls=controls, **options)
+    @cached_property
+    def _parameters(self) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.function).parameters
+
+    @property
+    def _drawn(self) -> list[str]:
+        return [name for name in ("roi", "seeds") if name in self._parameters]
+
+    @property
+    def _name(self) -> str:
+        return getattr(self.function, "__name__", "function")
 
     @property
     def arguments(self) -> Json:
@@ -95,8 +97,7 @@ class FunctionExplorer(MethodExplorer):
     def __init__(
         self, function: Callable, image: ImageSource, shapes: Shapes, controls: Json
     ) -> None:
-        super().__init__(function, image, shapes, controls=controls)
-        signature = inspect.signature(function)
+        self.function, signature = function, inspect.signature(function)
         try:
             signature.bind(image, **dict.fromkeys(self._drawn), **controls)
         except TypeError as error:
@@ -109,6 +110,9 @@ class FunctionExplorer(MethodExplorer):
             self.label_names = "background", "object", "label 3", "label 4"
         elif not self._drawn:
             self.tools, self.drawing_title = (), "Image"
+        defaults = {name: each.default for name, each in signature.parameters.items()}
+        made = {name: abbreviated(name, x, defaults.get(name)) for name, x in controls.items()}
+        super().__init__(image, shapes, controls=made)
 
     @property
     def solves_at_full_size(self) -> bool:  # type: ignore[override]

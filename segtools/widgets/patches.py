@@ -100,6 +100,8 @@ class FeatureCutOutExplorer(_DescribedExplorer, StrokeExplorer):
     `describe` is a function from an image to its features. `mask` and the downloads use them.
     """
 
+    function = staticmethod(cut_out)
+
     def __init__(
         self,
         image: ImageSource,
@@ -109,7 +111,7 @@ class FeatureCutOutExplorer(_DescribedExplorer, StrokeExplorer):
         truth: ArrayLike | None = None,
     ) -> None:
         self._describe = describe
-        super().__init__(cut_out, image, shapes, truth=truth)
+        super().__init__(image, shapes, truth=truth)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> Pair:
         if image is self.subject.working:

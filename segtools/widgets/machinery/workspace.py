@@ -1,5 +1,7 @@
 """What a student puts into an explorer: an image, a drawing and settings, and their history."""
 
+import copy
+import inspect
 import io
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -34,6 +36,18 @@ class Workspace:
     dimensions: ClassVar[int] = 2
     takes_any_channels: ClassVar[bool] = False
     working_pixels: ClassVar[int] = 400_000
+    default_controls: ClassVar[Mapping[str, Control]] = {}  # each is a keyword of the constructor
+    buttons: Mapping[str, Callable[[], None]] = {}
+
+    def __init_subclass__(cls) -> None:
+        """Let help, and the manual, list the controls among the arguments."""
+        _, *own = inspect.signature(cls.__init__).parameters.values()
+        if cls.__init__ is Workspace.__init__:
+            own[3:] = [
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=control.value)
+                for name, control in cls.default_controls.items()
+            ]
+        cls.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
 
     def __init__(
         self,
@@ -43,9 +57,10 @@ class Workspace:
         truth: ArrayLike | None = None,
         controls: Mapping[str, Control] | None = None,
         buttons: Mapping[str, Callable[[], None]] | None = None,
+        **settings: Any,
     ) -> None:
-        self.controls: dict[str, Any] = dict(controls or {})
-        self.buttons = dict(buttons or {})
+        self.controls: Json = {**copy.deepcopy(self.default_controls), **(controls or {})}
+        self.buttons = dict(buttons or self.buttons)
         self.on_change: Callable[[bool], None] = lambda was_stopped: None
         self.lock = threading.RLock()  # JupyterLab may deliver gestures while a cell runs
         self.past: list[Step] = []
@@ -55,6 +70,8 @@ class Workspace:
         self.subject = self._subject_of(self._open(image, truth=truth))
         self._shapes = check_fit(as_shapes(shapes), self.subject.size)
         self.fit_controls()
+        if given := {name: value for name, value in settings.items() if value is not None}:
+            self.set(**given)
         self.example = self.work
 
     # What a subclass may define.
