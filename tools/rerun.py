@@ -10,7 +10,6 @@ import io
 import linecache
 import os
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
@@ -62,32 +61,41 @@ class Session:
 
     def __init__(self) -> None:
         self._namespace = _Namespace()
-        self._kept: dict[str, list[Run]] = defaultdict(list)
+        self._runs: list[Run] = []
 
-    def run_all(self, cells: Sequence[str], *, keep: bool, changed: object = None) -> list[Run]:
-        """Restart and run all. A cell that reads the object `changed` runs again in any case."""
+    def run_all(self, cells: Sequence[str]) -> list[Run]:
+        """Restart and run all."""
         self.restart()
-        return [self.run(source, keep=keep, changed=changed) for source in cells]
+        return [self.run(source) for source in cells]
 
     def restart(self) -> None:
         self._namespace.clear()
         self._namespace.update(__name__="__main__", __builtins__=vars(builtins), display=display)
 
-    def run(self, source: str, *, keep: bool, changed: object = None) -> Run:
-        """Run one cell, or put back its results. With `keep`, they can be put back later."""
-        if run := next((each for each in self._kept[source] if self._holds(each, changed)), None):
-            self._namespace.update(run.written)
-        else:
-            run = self._run(source)
-            if keep:
-                self._kept[source].append(run)
-        return run
+    def run(self, source: str) -> Run:
+        """Run one cell, or put back the results of an earlier run."""
+        for run in self._runs:
+            if run.source == source and all(
+                self._namespace.get(name, _MISSING) is value for name, value in run.read.items()
+            ):
+                self._namespace.update(run.written)
+                return run
+        self._runs.append(self._run(source))
+        return self._runs[-1]
 
-    def _holds(self, run: Run, changed: object) -> bool:
-        return all(
-            self._namespace.get(name, _MISSING) is value and (value is None or value is not changed)
-            for name, value in run.read.items()
-        )
+    @contextmanager
+    def aside(self, changed: Explorer | None = None) -> Iterator[None]:
+        """Forget these runs afterward. Within, the cells that read `changed` run again."""
+        kept = self._runs
+        self._runs = [
+            run
+            for run in kept
+            if not (changed is not None and any(changed is v for v in run.read.values()))
+        ]
+        try:
+            yield
+        finally:
+            self._runs = kept
 
     def _run(self, source: str) -> Run:
         run = self._namespace.run = Run(source)

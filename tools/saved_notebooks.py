@@ -31,7 +31,7 @@ def faults(notebook: NotebookNode, running: Session, solved: bool) -> Iterator[s
         if cell.cell_type != "code" or tagged(cell, "setup"):
             continue
         try:
-            value = running.run(cell.source, keep=True).value
+            value = running.run(cell.source).value
         except Exception as error:
             yield f"{cell.source}\n→ {error!r}"
             continue

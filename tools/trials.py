@@ -36,7 +36,7 @@ class Trial:
         """With the solutions in place, every claim holds and every check passes."""
         cells = read_cells(self._source, solved=True, claims=True)
         cells = [cell for cell in cells if cell.cell_type == "code"]
-        runs = self._session.run_all([cell.source for cell in cells], keep=True)
+        runs = self._session.run_all([cell.source for cell in cells])
         for cell, run in zip(cells, runs, strict=True):
             if tagged(cell, "check"):
                 assert repr(run.value).startswith("✓"), f"{cell.source} says: {run.value!r}"
@@ -46,32 +46,32 @@ class Trial:
     def check_explorers(self) -> None:
         """No use of an explorer stops Run All, or reaches a cell that does not say so."""
         notebooks = self._solved, self._unanswered
-        before = [self._session.run_all(cells, keep=True) for cells in notebooks]
+        before = [self._session.run_all(cells) for cells in notebooks]
         makers = {each: run for runs in before for run in runs for each in run.explorers}
         for explorer, maker in makers.items():
             with _noting(f"With the explorer of this cell:\n{maker.source}"):
                 example = explorer.work
                 for use in _uses(explorer):
-                    with _noting(f"After this: {use}"):
+                    with _noting(f"After this: {use}"), self._session.aside(explorer):
                         _ = explorer.frames
                         for cells, runs in zip(notebooks, before, strict=True):
                             if any(explorer in run.explorers for run in runs):
-                                self._rerun_readers(cells, runs, explorer)
+                                self._rerun_readers(cells, runs)
                 explorer.work = example
         self._check_files()
 
-    def _rerun_readers(self, cells: list[str], before: list, explorer: Explorer) -> None:
-        for run in self._session.run_all(cells, keep=False, changed=explorer):
+    def _rerun_readers(self, cells: list[str], before: list) -> None:
+        for run in self._session.run_all(cells):
             assert run in before or _SPEAKS_OF_EXPLORER.search(run.source), (
                 f"This cell depends on an explorer, and no comment says so:\n{run.source}"
             )
 
     def check_hints(self) -> None:
         """Every line to change or to paste runs as written, and harms none of the files."""
-        self._session.run_all(self._solved, keep=True)
+        self._session.run_all(self._solved)
         for hint, cells in hinted_notebooks(self._source):
-            with _noting(f"After following this hint:\n{hint}"):
-                runs = self._session.run_all(cells, keep=False)
+            with _noting(f"After following this hint:\n{hint}"), self._session.aside():
+                runs = self._session.run_all(cells)
                 if FOLDER in hint:
                     printed = "".join(run.printed for run in runs)
                     lost = [
