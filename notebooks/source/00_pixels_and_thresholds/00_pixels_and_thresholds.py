@@ -289,7 +289,8 @@ assert np.percentile(coins[dim_coin], 10) < np.percentile(coins[lit_cloth], 1)
 assert np.percentile(coins[lit_cloth], 99) < np.percentile(coins[dim_coin], 90)
 
 # %% [markdown]
-# The rest of the course offers four ways out:
+# Noise does the same harm, pixel by pixel, and lesson 13 smooths it away before thresholding. For
+# uneven light, the rest of the course offers four ways out:
 #
 # - Measure something that is the same in light and shade. **Color** is, in lessons 1 and 2.
 # - Let **neighbors** help each other decide. That is the random walker of lesson 3, and the graph

@@ -309,7 +309,7 @@ tilting
 face = rasterize(Rectangle(80, 185, 165, 260), photo.shape) > 0
 assert covariance[0, 1] < 0 and np.linalg.det(tilted.covariance) < np.linalg.det(model.covariance)
 assert np.linalg.eigvalsh(tilted.covariance).max() > model.covariance.max()
-assert np.mean(tilted.score(photo)[face] > 0.01) > np.mean(score[face] > 0.01)
+assert np.mean(tilted.score(photo)[face] > 0.01) > np.mean(score[face] > 0.01) + 0.2
 
 # %% [markdown]
 # ## Where it fails
@@ -335,9 +335,9 @@ show(
 )
 
 # %% tags=["claim"]
-assert (
-    like_wall[astronaut.max(axis=2) < 60].sum() > 500 and like_wall[130:250, 400:450].mean() > 0.3
-)
+helmet = np.s_[350:, 285:]
+assert like_wall[helmet][astronaut[helmet].max(axis=2) < 60].sum() > 500
+assert like_wall[130:250, 400:450].mean() > 0.3
 assert like_hair[20:90, 400:430].mean() > 0.8 and 0.4 < like_hair[80:166, 185:261].mean() < 0.65
 assert like_hair[on_wall].mean() < 0.05 and like_hair.mean() < 0.15
 
@@ -627,5 +627,7 @@ assert abs(percents["dim.png"] - percents["mirrored.png"]) < 1 < percents["dim.p
 # - J. Yang and A. Waibel, "A real-time face tracker", *IEEE Workshop on Applications of Computer
 #   Vision*, 1996, finds skin with a Gaussian in this plane.
 # - The astronaut is Eileen Collins (NASA, public domain). The coffee is by Rachel Michetti (CC0).
+#
+# Lesson 14 fits several Gaussians at once, with no ROI.
 #
 # Next: [2 · Histogram back-projection](02_histogram_back_projection.ipynb)

@@ -367,7 +367,9 @@ show(
 assert all(kept["too dark"] < kept["well lit"] - 0.3) and all(
     kept["too bright"] < kept["well lit"] - 0.3
 )
-assert like_wall[astronaut.max(axis=2) < 60].sum() > 500 and like_suit[100:250, :70].mean() > 0.05
+assert like_wall[130:250, 400:450].mean() > 0.3 and like_wall[astronaut.max(2) < 60].sum() > 500
+flag = astronaut[100:220, :70].astype(int)
+assert like_suit[100:220, :70][flag[..., 0] > 3 * flag[..., 1]].mean() > 0.6
 order = np.random.default_rng(0).permutation(len(astronaut))
 for method in [gaussian_likelihood, back_project]:
     assert np.allclose(
@@ -415,7 +417,8 @@ check.back_project_gray(back_project_gray)
 
 # %% [markdown]
 # When it passes, draw with it, beside the library's back-projection of color. White is a score of 1.
-# Try the suit, and then the black helmet. Which does each model find better, and why?
+# Look at the suit. Then press **Clear**, and draw on the black helmet. Which does each model find
+# better, and why?
 
 
 # %%
@@ -429,6 +432,13 @@ def two_back_projections(image, roi):
 
 
 explore(two_back_projections, photo, more_object)
+
+# %% tags=["claim"]
+helmet = rasterize(Rectangle(380, 370, 440, 420), photo.shape) > 0
+by_level, by_color = (score > 0.05 for score in two_back_projections(photo, helmet).values())
+assert by_level[helmet].mean() > by_color[helmet].mean()
+by_level, by_color = (score > 0.05 for score in two_back_projections(photo, wanted).values())
+assert by_level[:200].mean() > 5 * by_color[:200].mean()  # the suit lies lower down
 
 # %% [markdown]
 # ### 3. A Bayes classifier (hard)

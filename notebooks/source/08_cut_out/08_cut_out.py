@@ -470,7 +470,10 @@ methods
 for feature in ["brightness", "saturation", "hue", "gradient_energy", "diagonal_difference"]:
     on_cup = compare_methods(cup[::3, ::3], seeds[::3, ::3], feature=feature, polygons=False)
     assert iou(on_cup["Snake"].mask, truth[::3, ::3]) < 0.8
-assert iou(methods.mask, truth) > 0.95 and iou(methods.enlarged(methods.result["Random walker"].mask), truth) < 0.65
+assert (
+    iou(methods.mask, truth) > 0.95
+    and iou(methods.enlarged(methods.result["Random walker"].mask), truth) < 0.65
+)
 
 # %% [markdown]
 # **Predict:** the next image is simulated speckle, as in radar. Its object has a hole and a second
@@ -730,7 +733,9 @@ assert mine.mask[140:180, 215:250].mean() < 0.8 and mine.mask[200:400, 60:140].m
 # | The same, with straight sides or three regions | polygon snake (6) | the number of regions | fine, winding outlines |
 # | Two textures, or radar | a feature, then a snake (7) | the feature | a feature that both regions share |
 # | One particular thing in an everyday photo | `cut_out` (8) | a few strokes | camouflage, hair, glass |
+# | The same, if you must state exactly what was minimized | graph cut (11) | strokes, and a smoothness | small seeds, thin parts |
 # | The same, in clutter or with many colors | `cut_out` with learned features (12) | a download | thin parts of another color |
+# | The same kinds of region in many images | pixel classifier (15) | strokes on a few of them | images unlike those painted |
 #
 # Whichever you choose, outline a few images yourself and measure the IoU before you trust it.
 #

@@ -324,7 +324,9 @@ show(
 # %% tags=["claim"]
 scores = [iou(mask, true) for _, _, true, mask in results]
 assert scores[0] > scores[1] + 0.2 and scores[2] > scores[3] + 0.05, scores
-assert scores[1] + 0.1 < iou(cut_out(spokes, on_hub, features=spoke_features).mask, wheel) < scores[0]
+assert (
+    scores[1] + 0.1 < iou(cut_out(spokes, on_hub, features=spoke_features).mask, wheel) < scores[0]
+)
 assert np.mean(on_spokes[wheel & (radius > 50)] > 0.5) < 0.1 and on_spokes[160, 270] > 0.5
 hole = ndimage.binary_fill_holes(clover) & ~clover
 assert by_features.mask[hole].mean() > 0.8 and results[2][3][hole].mean() < 0.3 and scores[2] > 0.85
@@ -358,15 +360,16 @@ check.all_cosines(all_cosines)
 #
 # Write the walker's simpler rival. `seeds` has one number for each row of `vectors`: 0 for unmarked, or the
 # label 1 or 2. Return, for each patch, the label of the marked patch whose vector is nearest to its own.
-# Use the vectors as they are.
+# Use the vectors as they are, and NumPy alone. On a photo, an array of all the differences would take a
+# gigabyte, so use $\lVert a - b \rVert^2 = a \cdot a - 2\, a \cdot b + b \cdot b$.
 
 
 # %%
 def nearest_label(vectors, seeds):
     # BEGIN SOLUTION
-    marked = seeds > 0
-    distances = np.square(vectors[:, None] - vectors[marked]).sum(axis=2)
-    return seeds[marked][distances.argmin(axis=1)]
+    marked = vectors[seeds > 0]
+    distances = np.square(marked).sum(axis=1) - 2 * vectors @ marked.T  # a·a changes no order
+    return seeds[seeds > 0][distances.argmin(axis=1)]
     # END SOLUTION
 
 

@@ -53,7 +53,7 @@ nearest_label = FunctionExercise(
     random_case=_random_patches,
     hints=(
         "Make a table of distances with a row for each patch and a column for each marked patch.",
-        "vectors[:, None] - vectors[seeds > 0] holds all the differences. Then use argmin.",
+        "vectors @ vectors[seeds > 0].T holds all the dot products. Finish with argmin.",
     ),
     mistakes={
         "That is the farthest marked patch.": lambda v, seeds: _nearest_label(v, seeds, "argmax"),
