@@ -1,135 +1,15 @@
 """The projects' automatic points tell careful work from a pasted lesson, and from one call."""
 
-import functools
-import runpy
-
-import numpy as np
 import pytest
-from scipy import ndimage
-from skimage.feature import peak_local_max
-from skimage.filters import threshold_otsu
-from skimage.segmentation import clear_border, watershed
 
-import segtools
-from segtools import Stroke
-from segtools.exercises.scoring import KEY_VARIABLE
-from segtools.samples import bundled_folder
-from segtools.teaching.handouts import packed
-from segtools.teaching.sources import read_cells
+from benchmarks.projects import SHARES, share
 
-SOURCE = bundled_folder("notebooks") / "source"
 LIMITS = {"careful": (0.85, 1), "pasted": (0, 0.6), "one call": (0, 0.4)}
-
-
-@functools.cache
-def key_of(project, student):
-    make_key = runpy.run_path(str(SOURCE / project / "make_key.py"))["make_key"]
-    return make_key(np.random.default_rng(student))
-
-
-def scoring_of(project):
-    return runpy.run_path(str(SOURCE / project / f"{project}_scoring.py"))
-
-
-def model_answers(project, *starts):
-    """The variables of the project's first two cells, and of those that start so."""
-    cells = read_cells(SOURCE / project / f"{project}.py", solved=True)
-    data, imports, *rest = (cell.source for cell in cells if cell.cell_type == "code")
-    names = {}
-    for code in [
-        data,
-        imports.partition("figure, ")[0],
-        *(c for c in rest if c.startswith(starts)),
-    ]:
-        exec(code, names)
-    return names
-
-
-def lesson_9(image):
-    """Its steps, with the top-hat, and with the cells made bright."""
-    top_hat = image - ndimage.grey_opening(image, size=25)
-    smooth = ndimage.gaussian_filter(top_hat.astype(float), 1)
-    mask = ndimage.binary_opening(smooth > threshold_otsu(smooth), np.ones((3, 3)))
-    distance = ndimage.distance_transform_edt(mask)
-    peaks = peak_local_max(distance, min_distance=6, exclude_border=False)
-    markers = np.zeros(mask.shape, int)
-    markers[tuple(peaks.T)] = np.arange(1, len(peaks) + 1)
-    return watershed(-distance, markers, mask=mask)
-
-
-def cells_share(kind, key):
-    is_dark = np.median(key["given_practice"]) > 128
-    segment = {
-        "careful": model_answers("cells", "def segment_cells")["segment_cells"],
-        "pasted": lambda image: lesson_9(255 - image if is_dark else image),
-        "one call": lambda image: segtools.count_objects(image).labels,
-    }[kind]
-    found = [segment(field) for field in [*key["given_control"], *key["given_treated"]]]
-    areas = [np.bincount(clear_border(labels).ravel())[1:] for labels in found]
-    control, treated = np.concatenate(areas[:3]), np.concatenate(areas[3:])
-    scoring = scoring_of("cells")
-    return (
-        8 * scoring["score_method"](segment)
-        + 3 * scoring["score_counts"]([labels.max() for labels in found])
-        + 4 * scoring["score_area_ratio"](treated[treated > 0].mean() / control[control > 0].mean())
-    ) / 15
-
-
-def blurred_logarithm(image):
-    smooth = ndimage.gaussian_filter(np.log(image + 1e-3), 2)
-    return smooth > threshold_otsu(smooth)
-
-
-def brighter_region(image):
-    mask = segtools.statistical_snake(image).mask
-    return mask if np.median(image[mask]) > np.median(image[~mask]) else ~mask
-
-
-def coast_share(kind, key):
-    model = model_answers("coast", "local_mean", "looks =", "def find_land")
-    sea = model["practice"][~model["truth"]]
-    looks = model["looks"] if kind == "careful" else sea.mean() ** 2 / sea.var()
-    methods = {"pasted": blurred_logarithm, "one call": brighter_region}
-    find_land, scoring = methods.get(kind, model["find_land"]), scoring_of("coast")
-    lost = find_land(model["before"]).sum() - find_land(model["after"]).sum()
-    return (
-        3 * scoring["score_looks"](looks)
-        + 8 * scoring["score_method"](find_land)
-        + 4 * scoring["score_land_lost"](lost * model["pixel_size"] ** 2 / 1e6)
-    ) / 15
-
-
-def photo_share(kind, key):
-    """One call has the example's strokes, and a pasted lesson also a dab on either half."""
-    image, ring = key["given_collage"], key["mask"]
-    strokes = [Stroke([(8, 8), (8, 310)], label=1), Stroke([(120, 102)], label=2)]
-    if kind != "one call":
-        depth = ndimage.distance_transform_edt(ring)
-        is_red = image[..., 0] > image[..., 2]
-        strokes[1:] = [dab(depth * half, 2) for half in (is_red, ~is_red)]
-    mask = segtools.cut_out(image, segtools.rasterize(strokes, image.shape)).mask
-    for _ in range(10 if kind == "careful" else 0):  # a dab in each of the two largest errors
-        for label, wrong in [(1, mask & ~ring), (2, ring & ~mask)]:
-            depth = ndimage.distance_transform_edt(np.pad(wrong, 1))[1:-1, 1:-1]
-            strokes += [dab(depth, label)] * int(depth.max() > 2)
-        mask = segtools.cut_out(image, segtools.rasterize(strokes, image.shape)).mask
-    return scoring_of("photo")["score_mask"](mask)
-
-
-def dab(depth, label):
-    place = np.unravel_index(depth.argmax(), depth.shape)
-    return Stroke([place], radius=min(6, 0.7 * depth.max()), label=label)
-
-
-SHARES = {"cells": cells_share, "coast": coast_share, "photo": photo_share}
 
 
 @pytest.mark.parametrize("kind", LIMITS)
 @pytest.mark.parametrize("student", range(3))
 @pytest.mark.parametrize("project", SHARES)
-def test_points_follow_the_care_taken(project, student, kind, tmp_path, monkeypatch):
-    key = key_of(project, student)
-    (tmp_path / "key.npz").write_bytes(packed(key))
-    monkeypatch.setenv(KEY_VARIABLE, str(tmp_path / "key.npz"))
+def test_points_follow_the_care_taken(project, student, kind):
     least, most = LIMITS[kind]
-    assert least <= SHARES[project](kind, key) <= most
+    assert least <= share(project, student, kind) <= most

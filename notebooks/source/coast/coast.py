@@ -11,10 +11,10 @@
 #
 # | Part | Points | Full points for |
 # |---|---|---|
-# | 1. The speckle | 3 + 3 | an error of 8%, and none at 25%; an explanation |
-# | 2. The method | 8 | a mean error of 0.8 pixels on three scenes that you have not seen; none at 4 |
+# | 1. The speckle | 2 + 3 | an error of 8%, and none at 25%; an explanation |
+# | 2. The method | 10 | a mean error of 0.8 pixels on three scenes that you have not seen; none at 4 |
 # | 3. Its rivals | 3 + 3 | a figure and an explanation; the rubric is there |
-# | 4. The loss | 4 + 3 | an error of 10%, and none at 30%; a report |
+# | 4. The loss | 3 + 3 | an error of 10%, and none at 30%; a report |
 # | 5. A real coast | 3 | an explanation |
 #
 # Add as many cells as you like. Before you hand in, restart the kernel, run all cells, and save.
@@ -65,12 +65,12 @@ open_sea = (ndimage.distance_transform_edt(~truth) > 6) & ~near_ship
 # %%
 looks = 1 / np.var((practice / local_mean)[open_sea])  # SOLUTION
 
-# %% points=3
+# %% points=2
 hand_in(looks)
 # BEGIN HIDDEN TESTS
 from segtools.exercises import coast_scoring as scoring
 
-3 * scoring.score_looks(looks)
+2 * scoring.score_looks(looks)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -129,13 +129,13 @@ def coast_error(mask, land):
     return np.sum(mask != land) / np.sum(coast)
 
 
-# %% points=8
+# %% points=10
 if (land := find_land(practice)) is not ...:
     print(f"Error on the practice scene: {coast_error(land, truth):.2f} pixels")
 # BEGIN HIDDEN TESTS
 from segtools.exercises import coast_scoring as scoring
 
-8 * scoring.score_method(find_land)
+10 * scoring.score_method(find_land)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -174,7 +174,8 @@ plt.show()
 # With little blur, speckle crosses the threshold everywhere. With much, bays and headlands are rounded
 # off: variance is traded for bias. Speckle multiplies, so the bright region is the noisier one, and a
 # midway threshold does not suit both. The logarithm makes the noise additive and equal in both, and tames
-# the ships, which a blur of the intensity spreads far. A snake pays for the contour's length, which smooths the outline but not the data.
+# the ships, which a blur of the intensity spreads far.
+# A snake pays for the contour's length, which smooths the outline but not the data.
 # <!-- END SOLUTION -->
 
 # %% [markdown]
@@ -185,12 +186,12 @@ plt.show()
 # %%
 land_lost = (find_land(before).sum() - find_land(after).sum()) * pixel_size**2 / 1e6  # SOLUTION
 
-# %% points=4
+# %% points=3
 hand_in(land_lost)
 # BEGIN HIDDEN TESTS
 from segtools.exercises import coast_scoring as scoring
 
-4 * scoring.score_land_lost(land_lost)
+3 * scoring.score_land_lost(land_lost)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -214,8 +215,7 @@ from segtools.exercises import coast_scoring as scoring
 #
 # Try your method, or `statistical_snake`, on `sample("radar_coast")`, a Sentinel-1 scene of Labrador.
 # Its intensities have another scale, so any level that you took from the practice scene must change.
-# Which of the simulation's
-# assumptions fail there? With no truth, how do you judge the result?
+# Which of the simulation's assumptions fail there? With no truth, how do you judge the result?
 #
 # *Rubric: two assumptions, each with evidence from the scene (2); a test that needs no truth (1).*
 
