@@ -14,6 +14,7 @@ import numpy as np
 from nbformat import NotebookNode
 
 import segtools
+from segtools.course.warm_up import setup_lines
 from segtools.exercises.scoring import Key
 from segtools.files import write_atomically
 from segtools.samples import bundled_folder
@@ -78,6 +79,7 @@ def write_handout(path: Path, cells: list[NotebookNode], files: dict[str, bytes]
         install=INSTALL.format(target="{wheel}"),
         files=base64.b64encode(_zipped(files)).decode(),
     )
+    setup += setup_lines("\n".join(cell.source for cell in cells if cell.cell_type == "code"))
     write_notebook(path, as_notebook([cells[0], folded_cell(setup), *cells[1:]]))
 
 

@@ -56,7 +56,8 @@ def read_submission(path: Path) -> list[NotebookNode]:
         ]
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         raise ValueError("it is not a notebook, or is damaged") from None
-    return [cell for cell in cells if not cell.source.startswith(SETUP_TITLE)]
+    # Grading has the package already. The second title is that of a lesson from the repository.
+    return [c for c in cells if not c.source.startswith((SETUP_TITLE, "# Set-up. It installs"))]
 
 
 def _with_attachments(text: str, attachments: dict[str, Any]) -> str:
