@@ -74,8 +74,10 @@ def read_class_list(path: Path) -> ClassList:
     students, seen = ClassList(header), set()
     for row in rows:
         fields = {t: v for t, v in zip(header, row, strict=False) if letters(t) in _PERSONAL}
-        name = fields.get(students.id_column, "")
-        if row == header or (students.is_canvas and not name and row[0] in ("", "Points Possible")):
+        # A program that reads Canvas's ids as numbers saves 47 as 47.0.
+        name = re.sub(r"^(\d+)\.0$", r"\1", fields.get(students.id_column, ""))
+        is_about_columns = students.is_canvas and set(fields.values()) <= {"", "Points Possible"}
+        if row == header or is_about_columns:
             continue
         if not _VALID_ID.fullmatch(name) or name.casefold() in seen or any(row[len(header) :]):
             raise ValueError(
@@ -84,7 +86,7 @@ def read_class_list(path: Path) -> ClassList:
                 "columns than the header."
             )
         seen.add(name.casefold())
-        students.rows[name] = fields
+        students.rows[name] = fields | {students.id_column: name}
     if not seen:
         raise ValueError(f"{path} holds no student's id.")
     return students

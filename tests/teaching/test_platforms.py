@@ -117,6 +117,10 @@ def test_what_stands_above_the_header_changes_nothing(read, above):
     assert list(students.rows) == ["s1"] and students.details("s1") == {"last_name": "Núñez; Jr"}
 
 
+def test_canvas_ids_survive_a_program_that_reads_them_as_numbers(read):
+    assert list(read(CANVAS.replace(",47,", ",47.0,")).rows) == ["47", "4711"]
+
+
 def test_a_heading_is_no_student(read):
     for title in ["", "id\n", "Username\n", "Name\n"]:
         assert list(read(f"{title}ann\nbob\n").rows) == ["ann", "bob"]
