@@ -103,9 +103,10 @@ def grade_class(
     return read_grades(course), deserved
 
 
-def read_grades(course: Path) -> dict[str, dict]:
+def read_grades(course: Path, assignment: str = "") -> dict[str, dict]:
     with (course / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
+        rows = [row for row in csv.DictReader(file) if assignment in ("", row["assignment"])]
+    return {row["student"]: row for row in rows}
 
 
 def main(count: int = 80, timeout: int = 15) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from segtools import brightness, sample
+from segtools.teaching.authoring import verdicts
 from segtools.teaching.sources import WRITTEN_BLANK, read_cells, tagged
 from tools.lessons import (
     ROOT,
@@ -14,7 +15,6 @@ from tools.lessons import (
     generate,
     lacks_torch,
     notebook_path,
-    verdicts,
 )
 from tools.rerun import session
 from tools.saved_notebooks import faults

@@ -9,17 +9,15 @@ import argparse
 import base64
 import importlib.util
 import io
-import os
 import re
-import tempfile
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
 from nbformat import NotebookNode
 from PIL import Image
 
 from segtools.course.warm_up import setup_lines
+from segtools.teaching.authoring import execute
 from segtools.teaching.sources import as_notebook, lesson_sources, read_cells, tagged
 from tools.setup_cell import badge, repository_address, setup_source
 
@@ -50,29 +48,6 @@ def generate(source: Path, solved: bool, claims: bool = False) -> NotebookNode:
         setup_source(address, source.stem) + setup_lines(code), metadata={"tags": ["setup"]}
     )
     return as_notebook([cells[0], setup, *cells[1:]])
-
-
-def verdicts(notebook: NotebookNode) -> list[str]:
-    return [cell.outputs[-1].data["text/plain"] for cell in notebook.cells if tagged(cell, "check")]
-
-
-def execute(notebook: NotebookNode) -> None:
-    """Run every cell in an empty folder, and fail on any error or warning."""
-    client = NotebookClient(
-        notebook,
-        timeout=600,
-        record_timing=False,
-        store_widget_state=False,
-        coalesce_streams=True,
-        extra_arguments=["--log-level=ERROR"],
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        client.execute(cwd=folder, env=os.environ | {"SEGTOOLS_REMEMBER": "0"})
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            # An error in a widget's callback does not fail its cell.
-            if output.output_type == "error" or output.get("name") == "stderr":
-                raise RuntimeError(f"This cell:\n{cell.source}\nreported:\n{output}")
 
 
 def build(source: Path, solved: bool) -> None:

@@ -6,7 +6,6 @@ The last two stand in for Colab: PYTHON has Colab's packages, but not segtools.
 """
 
 import argparse
-import csv
 import json
 import os
 import shutil
@@ -17,7 +16,9 @@ from pathlib import Path
 
 import nbformat
 
-from tools.lessons import ROOT, SOURCES, execute, needs_torch
+from benchmarks.grading import read_grades, solve
+from segtools.teaching.authoring import execute
+from tools.lessons import ROOT, SOURCES, needs_torch
 
 # Run in the kernel before a lesson. It fails on any connection that would leave this computer.
 _FORBID_NETWORK = """
@@ -68,20 +69,30 @@ def try_install(target: str, lessons: list[str], scratch: Path) -> None:
 
 
 def try_instructor(wheel: Path, scratch: Path) -> None:
-    """Hand out, assign and grade from an installed package, in an environment never activated."""
+    """Write a lesson, hand out, assign and grade, in an environment that was never activated."""
     python = scratch / "venv" / "bin" / "python"
     run(sys.executable, "-m", "venv", scratch / "venv")
     run(python, "-m", "pip", "install", "--quiet", f"{wheel}[grade]")
-    segtools = python.with_name("segtools")
-    (scratch / "students.txt").write_text("ann")
-    run(segtools, "handouts", folder=scratch)
-    run(segtools, "assign", "course", "0", "cells", "--students", "students.txt", folder=scratch)
-    solved = ROOT / "notebooks" / "solutions" / f"{SOURCES[0].stem}.ipynb"
-    shutil.copy(solved, scratch / "course" / "inbox" / "ann.ipynb")
+    segtools, course = python.with_name("segtools"), scratch / "course"
+    (scratch / "students.txt").write_text("ann\nbob")
+    for command in (
+        "new-lesson grains",
+        "check-lesson grains",
+        "handouts --lessons 0 grains",
+        "assign course 0 cells grains --students students.txt",
+    ):
+        run(segtools, *command.split(), folder=scratch)
+    run_alone(scratch / "handouts" / "grains.ipynb", python, "", scratch)
+    work = {"ann": SOURCES[0], "bob": scratch / "grains" / "grains.py"}
+    for student, source in work.items():
+        solved = solve(course / "handouts" / f"{source.stem}.ipynb", source)
+        nbformat.write(solved, course / "inbox" / f"{student}.ipynb")
     run(segtools, "grade", "course", folder=scratch)
-    row = next(csv.DictReader((scratch / "course/grades.csv").read_text("utf-8-sig").splitlines()))
-    if row["notes"] or not float(row["score"]) > 0:
-        sys.exit(f"The solutions were graded as {row}.")
+    for student, source in work.items():
+        row = read_grades(course, source.stem)[student]
+        print(f"  {source.stem}: {row['score']} of {row['max_score']} points", flush=True)
+        if row["notes"] or not float(row["score"]) > 0:
+            sys.exit(f"The solutions were graded as {row}.")
 
 
 def try_lone_notebooks(folder: Path, lessons: list[str], python: Path, scratch: Path) -> None:

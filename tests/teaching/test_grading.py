@@ -395,6 +395,11 @@ def test_a_file_of_nobodys_leaves_the_missing_scores_open(tiny):
     assert all(row["score"] == "" and "Copy of tiny" in row["notes"] for row in rows.values())
 
 
+def test_an_assignment_that_nobody_has_handed_in_is_not_uploaded(tiny):
+    main(["grade", str(tiny.root), "--no-sandbox"])
+    assert (tiny.root / "upload.csv").read_text().split() == ['"id"', '"ann"', '"bob"']
+
+
 def test_a_course_is_not_made_over_other_files(tmp_path, capsys):
     (tmp_path / "handouts").mkdir()
     for command, words in [(["assign", "0"], "someone's work"), (["grade"], "not a course")]:
