@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from segtools.fast.walker.grid import solve_grid
 from segtools.fast.walker.volume import solve_volume
@@ -16,7 +15,6 @@ from segtools.inputs import (
     as_seeded,
     as_spacing,
     check_size,
-    valid_pixels,
 )
 from segtools.results import Result
 from segtools.walker.from_scikit_image import explain_scikit_image_calls
@@ -153,18 +151,6 @@ def most_probable(probabilities: Iterable[np.ndarray], label_values: np.ndarray)
         labels = np.maximum(labels, (plane > best) * label)  # the labels ascend
         best = np.maximum(best, plane)
     return labels
-
-
-def enlarged_labels(result: WalkerResult, image: np.ndarray) -> np.ndarray:
-    """Labels for an image, from the result on a smaller copy of it.
-
-    Enlarging the probabilities, one at a time, keeps the outlines smooth.
-    """
-    planes = (
-        np.asarray(Image.fromarray(plane).resize(image.shape[1::-1], Image.Resampling.BILINEAR))
-        for plane in result.probabilities
-    )
-    return most_probable(planes, result.label_values) * valid_pixels(image)
 
 
 def black_and_white(labels: ArrayLike) -> np.ndarray:

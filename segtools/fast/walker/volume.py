@@ -11,6 +11,7 @@ from types import ModuleType
 
 import numpy as np
 
+from segtools.fast.pieces import seeded_pieces
 from segtools.fast.progress import progress
 from segtools.fast.threads import in_parallel
 from segtools.fast.walker import sweeps, voxel_sweeps
@@ -31,7 +32,9 @@ def solve_volume(
     weights: tuple[np.ndarray, ...], classes: np.ndarray, n_classes: int
 ) -> np.ndarray:
     """Like `solve_grid`, for the three arrays of a volume's `edge_weights`."""
-    unknown = _reaching_seeds(classes)
+    unknown = classes == 0
+    if classes.min() < 0:  # masking may cut voxels off from all seeds
+        unknown &= seeded_pieces(classes >= 0, classes > 0)
     touching, met, strengths = _edges_to_seeds(weights, unknown, classes)
     probabilities = np.empty((n_classes, *classes.shape), np.float32)
     for label, plane in enumerate(probabilities, start=1):
@@ -159,17 +162,6 @@ def _inverse_laplacian(graph: Graph) -> np.ndarray:
         edges[:k, :k] += np.outer(shares, edges[k, :k])
         handed_on[:k] += np.outer(shares, handed_on[k])
     return handed_on.T / totals @ handed_on
-
-
-def _reaching_seeds(classes: np.ndarray) -> np.ndarray:
-    """The unknown voxels, apart from those that masking has cut off from all seeds."""
-    if classes.min() >= 0:
-        return classes == 0
-    from scipy import ndimage  # slow to load
-
-    pieces, count = ndimage.label(classes >= 0)
-    is_seeded = np.bincount(pieces[classes > 0], minlength=count + 1) > 0
-    return is_seeded[pieces] & (classes == 0)
 
 
 def _edges_to_seeds(
