@@ -75,6 +75,8 @@ CALLS = [
     ("graph_probabilities(graph, seeds)", "", TINY),
     ("statistical_snake(noisy)", "", ANY_SIZE),
     ("statistical_snake(gray)", "", ANY_SIZE),
+    ("half_height(gray)", "", ANY_SIZE),
+    ("remove_shading(gray)", "", MEDIUM),
     ("statistical_snake(noisy, roi)", "", MEDIUM),
     ("statistical_snake(noisy, law='gaussian')", "", MEDIUM),
     ("statistical_snake(noisy, law='gamma')", "", MEDIUM),

@@ -69,6 +69,7 @@ from .shapes import Polygon as Polygon
 from .shapes import Rectangle as Rectangle
 from .shapes import Stroke as Stroke
 from .shapes import rasterize as rasterize
+from .snakes.half_height import half_height as half_height
 from .snakes.masks import contour_length as contour_length
 from .snakes.results import PolygonResult as PolygonResult
 from .snakes.results import PolygonState as PolygonState
@@ -77,6 +78,7 @@ from .snakes.scores import anmp as anmp
 from .snakes.scores import bhattacharyya as bhattacharyya
 from .snakes.scores import region_distance as region_distance
 from .snakes.snake import polygon_snake as polygon_snake
+from .snakes.snake import remove_shading as remove_shading
 from .snakes.snake import statistical_snake as statistical_snake
 from .walker.seeds import threshold_seeds as threshold_seeds
 from .walker.segment import WalkerResult as WalkerResult

@@ -20,7 +20,8 @@ GRAY = COLOR[..., 1].copy()
 NODES = [(-0.5, -0.5), (-0.5, 7.3), (0.4, 4.2)]  # small enough for an image of one row
 
 # The functions, by what they take after the image, with the segmentation in each result.
-PLAIN = ["brightness", "diagonal_difference", "gradient_energy"]  # these keep the image's units
+# The PLAIN ones keep the image's units.
+PLAIN = ["brightness", "diagonal_difference", "gradient_energy", "remove_shading"]
 TAKE_NOTHING = {
     **dict.fromkeys(PLAIN, lambda values: values / (np.abs(values).max() or 1)),
     **dict.fromkeys(["chromaticity", "hue", "saturation", "whitened_colors"], np.asarray),
@@ -29,6 +30,7 @@ TAKE_NOTHING = {
     "threshold_seeds": np.asarray,
     "mean_and_otsu": np.asarray,
     "count_objects": lambda result: result.labels,
+    "half_height": lambda result: result.mask,
     "statistical_snake": lambda result: result.mask,
     "polygon_snake": lambda result: result.labels,
 }
@@ -52,6 +54,7 @@ TAKE_NODES = {
 ESSENCE = TAKE_NOTHING | TAKE_MASK | TAKE_SEEDS | TAKE_NODES
 NEED_COLOR = {"chromaticity", *TAKE_MASK} - {"region_distance"}
 NEED_GRAY = {"mean_and_otsu", "statistical_snake", "polygon_snake", "region_distance", *TAKE_NODES}
+NEED_GRAY |= {"half_height", "remove_shading"}
 ANY_CHANNELS = {"texture_features", "edge_weights", "whitened_colors", *TAKE_SEEDS}
 EXTRA = {
     "count_arrivals": {"walkers": 1, "max_steps": 50},

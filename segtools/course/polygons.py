@@ -13,13 +13,13 @@ from segtools.fast.snakes.edits import MERGE, MOVE, SPLIT
 from segtools.fast.snakes.patches import edit_segments
 from segtools.fast.snakes.segments import as_graph, as_records
 from segtools.inputs import as_count, as_gray
+from segtools.shapes.lines import crossings
 from segtools.snakes.drawn import start_from_nodes
 from segtools.snakes.laws import prepare
 from segtools.snakes.polygons.contour import PolygonContour, running_totals
 from segtools.snakes.polygons.drawn import as_polygon
-from segtools.snakes.polygons.graph import crossings, without_frame
-from segtools.snakes.snake import polygonal
-from segtools.snakes.stages import choose_steps
+from segtools.snakes.polygons.graph import without_frame
+from segtools.snakes.stages import Snake, choose_steps
 from segtools.snakes.view import View
 
 MAX_SEGMENTS = 1000
@@ -57,10 +57,9 @@ def describe_polygon(
     gray = as_gray(image)
     view = View.of(gray)
     model = prepare(view.apply(gray), law, steps=steps, looks=looks, correlation=correlation)
-    snake = polygonal(view, model, 2, lambda: None)
-    return snake.result(
-        gray, [choose_steps(start_from_nodes(snake, nodes))], PolygonResult, PolygonState
-    )
+    snake = Snake(view, model, "polygons")
+    state = choose_steps(start_from_nodes(snake, nodes))
+    return snake.result(gray, [state], PolygonResult, "The polygon was given.")
 
 
 def vary_node_count(result: PolygonResult, spread: int = 12) -> list[PolygonState]:

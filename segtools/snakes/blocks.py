@@ -85,9 +85,14 @@ class Blocks:
             points = smooth[members] / sizes[members, None] / np.sqrt(self.total)
             points -= points.mean(axis=0)
             scores = points @ np.linalg.eigh(points.T @ points)[1][:, -1]
-            labels = guess.labels.copy()
-            labels[members] = np.where(scores > exact_otsu_threshold(scores), new, region)
-            yield self.guess(labels, guess.side, new + 1)
+            # The region's law may have several modes, so the cut may also lie below or above.
+            middle = exact_otsu_threshold(scores)
+            for part in (scores, scores[scores <= middle], scores[scores > middle]):
+                if len(part) == 0:
+                    continue
+                labels = guess.labels.copy()
+                labels[members] = np.where(scores > exact_otsu_threshold(part), new, region)
+                yield self.guess(labels, guess.side, new + 1)
 
     def with_oddest_square(self, guess: Guess) -> Guess:
         """Add a region: the 2 × 2 blocks, of any size, that their present regions explain worst."""

@@ -12,13 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
-from segtools.inputs import valid_pixels
-from segtools.snakes.grays import Grays, thinning
-from segtools.snakes.levels import Levels, rank_levels
-from segtools.snakes.shading import ShadingEstimator
+from segtools.snakes.levels import Levels
 
 MAX_LAG = 16
-WIDE_AREA = 6.0
 TILE = 8
 MAX_TILES = 1024
 END_SHARE = 1 / 8  # of the pixels, that count as the darkest or the brightest
@@ -28,17 +24,6 @@ def correlation_area(levels: Levels) -> float:
     """The sum of the noise's autocorrelation over all lags: 1 for white noise."""
     ranks = np.append(levels.ranks(), np.nan).astype(np.float32)  # the last is for no data
     return _correlation_length(levels.index, ranks) * _correlation_length(levels.index.T, ranks)
-
-
-def area_under_shading(image: np.ndarray, area: float) -> float:
-    """The same with shading allowed for. On a clean photograph, it passes for very wide grains."""
-    if area <= WIDE_AREA:
-        return area
-    values, stride = Grays(image).values, thinning(valid_pixels(image))
-    shading = ShadingEstimator(values[::stride, ::stride], 1).fit()
-    # A surface also takes a little from real grains, so only a large drop counts.
-    unshaded = correlation_area(rank_levels(shading.taken_from(values)))
-    return unshaded if unshaded < area / 2 else area
 
 
 def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:

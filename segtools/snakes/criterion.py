@@ -41,9 +41,6 @@ class Fit(NamedTuple):
 class Model(ABC):
     """An image, as one family of laws sees it. `area` pixels make one independent sample."""
 
-    edge_width = 0  # how far from the contour the pixels have laws of their own
-    guess: np.ndarray | None = None  # a mask to start from, if the model comes with one
-
     def __init__(self, levels: Levels, area: float) -> None:
         self.levels, self.area = levels, area
 

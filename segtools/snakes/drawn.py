@@ -16,7 +16,7 @@ def start_from_mask(snake: Snake, start: ArrayLike) -> tuple[SnakeState, np.ndar
     """The first state, and each pixel's region as it was drawn."""
     labels = snake.view.apply(as_mask(start, snake.view.shape, "start")).astype(np.uint8, "C")
     _check_regions(labels[snake.model.levels.valid], snake.regions)
-    return snake.begin(snake.contour_around(labels, 1)), labels
+    return snake.begin(labels), labels
 
 
 def start_from_polygons(snake: Snake, start: ArrayLike) -> tuple[SnakeState, np.ndarray]:
@@ -30,14 +30,14 @@ def start_from_polygons(snake: Snake, start: ArrayLike) -> tuple[SnakeState, np.
     if names.tolist() in ([0, 1], [0, 255]):
         return start_from_mask(snake, start)
     labels = np.searchsorted(names[:-1], drawn).astype(np.uint8, "C")
-    return replace(snake.begin(snake.contour_around(labels, 1)), names=names), labels
+    return replace(snake.begin(labels), names=names), labels
 
 
 def start_from_nodes(snake: Snake, nodes: ArrayLike) -> SnakeState:
     ends = snake.view.apply_to_points(as_polygon(nodes).reshape(-1, 2, 2))
     edges = (ends[:, ::-1] if snake.view.mirrors else ends).reshape(-1, 4)
     shape = snake.model.levels.index.shape
-    return snake.begin(PolygonContour(polygon_graph(edges, shape), shape, snake.model.area))
+    return snake.state(PolygonContour(polygon_graph(edges, shape), shape, snake.model.area))
 
 
 def _check_regions(labels: np.ndarray, regions: int) -> np.ndarray:

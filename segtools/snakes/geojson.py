@@ -1,11 +1,10 @@
 """Outlines as GeoJSON, in pixels or on a map."""
 
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from segtools.files import map_coordinates, map_crs
+from segtools.files import Like, map_coordinates, map_crs
 from segtools.inputs import check_choice
 
 ORIGINS = {"corner": 0.5, "center": 0.0}  # where each puts the first pixel's center
@@ -13,7 +12,7 @@ ORIGINS = {"corner": 0.5, "center": 0.0}  # where each puts the first pixel's ce
 
 def feature_collection(
     pieces: list[tuple[int, list[np.ndarray]]],
-    like: str | PathLike[str] | bytes | None,
+    like: Like | None,
     origin: str,
 ) -> dict[str, Any]:
     """One Polygon for each label and its rings of (row, column) nodes, holes last."""

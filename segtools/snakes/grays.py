@@ -1,27 +1,31 @@
 """An image's grays as numbers that a surface can be taken from."""
 
-import math
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from segtools.inputs import robust_range
+from segtools.inputs import robust_range, valid_pixels
 from segtools.snakes.levels import Levels, rank_levels
-from segtools.snakes.shading import Shading
+from segtools.snakes.shading import Shading, ShadingEstimator
 
-MOST_PIXELS = 1 << 19  # a larger image is thinned out while models are compared
+SLIGHT = 0.2  # of the image's standard deviation: a surface that moves no contour
 
 
 class Grays:
     """An image's `values` from 0 to 1, without hot pixels, which would pull on every mean."""
 
-    def __init__(self, image: np.ndarray) -> None:
+    def __init__(self, image: np.ndarray, area: float = 1) -> None:
         low, high = robust_range(image)
-        self.low, self.span = low, high - low or 1.0
+        self.low, self.span, self.valid = low, high - low or 1.0, valid_pixels(image)
         values = np.clip(image, low, high, dtype=float, order="C")
         values -= low
         self.values = np.divide(values, self.span, out=np.empty(image.shape, np.float32))
+        self.light = ShadingEstimator(self.values, area)
+
+    def is_strong(self, shading: Shading) -> bool:
+        sample = self.values[:: len(self.values) // 64 | 1]
+        return bool(shading.surface(self.light.means.shape).std() > SLIGHT * np.nanstd(sample))
 
     def levels(self, shading: Shading) -> Levels:
         """The levels of the image less its shading, in the image's own units."""
@@ -43,9 +47,3 @@ class Grays:
         level = np.clip(np.nanmin(gaps, initial=1), 1 / 255, 1 / 16)
         noise = np.random.default_rng(0).standard_normal(self.values.shape, np.float32)
         return self.values + np.float32(level / 2) * noise
-
-
-def thinning(valid: np.ndarray) -> int:
-    """A stride that leaves at most MOST_PIXELS, and does not fall only on the gaps of a mosaic."""
-    least = math.ceil(math.sqrt(valid.size / MOST_PIXELS))
-    return next(stride for stride in (least, least + 1, 1) if valid[::stride, ::stride].any())

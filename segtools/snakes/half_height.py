@@ -1,86 +1,145 @@
-"""Where a blurred edge lies: at half height between the background and the nearby object."""
+"""Blurred objects, each outlined halfway between its own level and that of its surroundings.
+
+Blur is symmetric, so however wide it is, it leaves a straight edge at half height.
+"""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from segtools.inputs import fill_no_data
+from segtools.inputs import as_gray, fill_no_data, with_no_data
+from segtools.regions import blurred
 from segtools.resizing import resample
+from segtools.results import Result
+from segtools.snakes.correlation import correlation_area
+from segtools.snakes.edges import is_not_noise, widened
+from segtools.snakes.frames import frame_pixels
+from segtools.snakes.free.contour import LOG_8
+from segtools.snakes.grays import Grays
+from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length
-from segtools.snakes.shading import Shading, ShadingEstimator
-from segtools.thresholds import exact_otsu_threshold
+from segtools.snakes.rough import rough_objects
+from segtools.snakes.shading import NO_SHADING
+from segtools.snakes.steps import FIRST_STEPS, code_length
 
-DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a threshold
-MOST_ROUNDS = 8
-SETTLED = 0.02  # the share of the object that may still change in the last round
-SAMPLE = 1 << 13  # pixels, which are enough for a threshold or a median
-CELLS_PER_DIAMETER = 4
-OVERALL_WEIGHT = 0.03  # of the whole object's level in a local one
+DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a level
+OVERALL_WEIGHT = 0.03  # of the whole image's mean in a local one
 BELOW_THE_MEAN = 0.6  # standard deviations: about the lower quartile of a normal law
 
 
-def fit_heights(image: np.ndarray, light: ShadingEstimator) -> tuple[np.ndarray, Shading]:
-    """An image's `relative_heights`, and its shading.
+@dataclass(frozen=True, eq=False, repr=False)
+class HalfHeightResult(Result):
+    """The objects that `half_height` has found.
 
-    From Otsu's threshold on, the object and the shading are each refitted to the other.
+    Attributes
+    ----------
+    heights : (H, W) float array
+        Each pixel's place between its surroundings, 0, and the nearby object, 1. NaN for no data.
     """
-    filled, valid = fill_no_data(image), ~np.isnan(image)
-    flat = _denoised(light.fit().taken_from(filled))
-    mask = flat > exact_otsu_threshold(_sample(flat, valid))
-    if np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() > 0.5:
-        mask = ~mask
-    for _ in range(MOST_ROUNDS):
-        shading = light.fit(mask)
-        heights = relative_heights(shading.taken_from(filled), mask, valid)
-        before, mask = mask, heights > 0.5
-        if np.count_nonzero(mask != before) <= SETTLED * np.count_nonzero(mask):
-            break
-    return heights, shading
+
+    image: np.ndarray
+    heights: np.ndarray
+
+    @property
+    def mask(self) -> np.ndarray:
+        """`(H, W)`: the pixels above half height."""
+        return self.heights > 0.5
+
+    @property
+    def labels(self) -> np.ndarray:
+        """`(H, W)`: 1 outside the mask, 2 inside it, and 0 for no data or a frame."""
+        return (self.mask + np.uint8(1)) * ~np.isnan(self.heights)
+
+    def _shown(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.image, self.mask
+
+    def __repr__(self) -> str:
+        if not self.mask.any():
+            return "HalfHeightResult(no object: no edge stands out from the noise)"
+        return f"HalfHeightResult(objects on {100 * self.mask.mean():.3g}% of the image)"
 
 
-def _denoised(image: np.ndarray) -> np.ndarray:
-    return ndimage.gaussian_filter(image, DENOISING, truncate=3)
+def half_height(image: ArrayLike) -> HalfHeightResult:
+    """Outline blurred objects, each halfway between its own level and its surroundings'.
+
+    The objects are all brighter than their surroundings, or all darker, but need not be equally
+    so. This is the last of `statistical_snake`'s three steps, on its own.
+
+    Parameters
+    ----------
+    image : (H, W) array
+        Any one value per pixel. Pixels with no data, and a black frame, have no say.
+
+    Returns
+    -------
+    HalfHeightResult
+        With `mask`, `labels` and `heights`. The mask is empty if no edge stands out from the noise.
+    """
+    gray = as_gray(image)
+    grays = Grays(with_no_data(gray, frame_pixels(gray)))
+    shading = grays.light.fit()
+    shading = shading if grays.is_strong(shading) else NO_SHADING
+    flat = shading.taken_from(fill_no_data(grays.values))
+    heights = relative_heights(flat, rough_objects(flat, grays), grays.valid)
+    levels = grays.levels(shading)
+    if not shows_objects(levels, heights > 0.5, correlation_area(levels)):
+        heights[:] = 0
+    return HalfHeightResult(gray, np.where(grays.valid, heights, np.float32(np.nan)))
 
 
-def relative_heights(image: np.ndarray, mask: np.ndarray, valid: np.ndarray) -> np.ndarray:
-    """Each pixel's place between the background, 0, and the nearby part of the object, 1."""
-    inside, outside = mask & valid, ~mask & valid
+def relative_heights(view: np.ndarray, objects: np.ndarray, valid: np.ndarray) -> np.ndarray:
+    """Each pixel's place between its surroundings, 0, and the nearest of the rough `objects`, 1."""
+    near = widened(objects, 2 * math.ceil(math.sqrt(view.size) / 1024))
+    inside, outside = objects & valid, ~objects & valid
     if not (inside.any() and outside.any()):
-        return np.zeros(image.shape, np.float32)
-    heights = image - np.median(_sample(image, outside))
-    heights /= heights[inside].mean() or np.inf  # this also turns a dark object into a bright one
-    heights /= _object_level(_denoised(heights), inside)
-    return _denoised(heights.clip(0, 1, out=heights))
+        return np.zeros(view.shape, np.float32)
+    diameter = max(4 * np.count_nonzero(inside) / boundary_length(objects), 4)
+    ground = (outside & ~near) + np.float32(0.01) * outside
+    heights = view - resample(_local_mean(view, ground, diameter), view.shape)
+    heights /= heights[inside].mean() or np.inf
+    heights /= _object_level(blurred(heights, DENOISING), inside, diameter)
+    return blurred(heights.clip(0, 1, out=heights), DENOISING) * near
 
 
-def _object_level(heights: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """The level that the object's edge rises to, near each pixel. Parts may be bright or dim.
+def shows_objects(levels: Levels, mask: np.ndarray, area: float) -> bool:
+    """Whether the `mask` pays for its outline at a correlation `area`, or the image is no noise.
+
+    Thin or crowded objects need the second, since they pass for wide grains.
+    """
+    counts = levels.histograms(mask, 2, levels.equal_steps(FIRST_STEPS))
+    saving = (code_length(counts.sum(axis=0)) - code_length(counts)) / area
+    return saving > LOG_8 * boundary_length(mask) / math.sqrt(area) or is_not_noise(levels)
+
+
+def edge_width(heights: np.ndarray) -> int:
+    """How many pixels the edge would take to rise from 0 to 1, at its slope at half height."""
+    rises = [np.abs(np.diff(heights, axis=a))[np.diff(heights > 0.5, axis=a)] for a in (0, 1)]
+    return math.ceil(1 / np.concatenate(rises).mean())
+
+
+def _object_level(heights: np.ndarray, mask: np.ndarray, diameter: float) -> np.ndarray:
+    """The level that the object's edge rises to, near each pixel.
 
     It is measured in the core of each part, where the edge has finished rising. Bright spots there
     say nothing about the edge, so the level is taken a little below the mean, in logarithms.
     """
-    diameter = 4 * np.count_nonzero(mask) / boundary_length(mask)
-    cells = tuple(math.ceil(size / max(diameter / CELLS_PER_DIAMETER, 1)) for size in mask.shape)
-
-    def blurred(values: np.ndarray, sigma: float = 1) -> np.ndarray:
-        """On the coarse cells, where a wide blur takes little time."""
-        return ndimage.gaussian_filter(resample(values, cells), sigma, truncate=2.5)
-
-    share = resample(blurred(mask.astype(np.float32), 0.5), mask.shape)
-    core = mask * np.maximum(2 * share - 1, 0.02)
-    total = blurred(core)
-
-    def nearby(values: np.ndarray) -> np.ndarray:
-        sums = blurred(core * values)
-        return (sums + OVERALL_WEIGHT * sums.sum() / total.sum()) / (total + OVERALL_WEIGHT)
-
-    logs = np.log(np.maximum(heights, 0.1))
-    mean = nearby(logs)
-    deviation = np.sqrt(np.maximum(nearby(logs**2) - mean**2, 0))
+    share = resample(_on_cells(mask.astype(np.float32), diameter / 4, 0.5), mask.shape)
+    core, logs = mask * np.maximum(2 * share - 1, 0.02), np.log(np.maximum(heights, 0.02))
+    mean, mean_square = (_local_mean(each, core, diameter / 4) for each in (logs, logs**2))
+    deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
     return resample(np.exp(mean - BELOW_THE_MEAN * deviation), mask.shape)
 
 
-def _sample(image: np.ndarray, where: np.ndarray) -> np.ndarray:
-    values = image[where]
-    return values[:: len(values) // SAMPLE | 1]
+def _local_mean(values: np.ndarray, weights: np.ndarray, side: float) -> np.ndarray:
+    """The weighted mean around each cell of `side` pixels."""
+    sums, total = _on_cells(weights * values, side), _on_cells(weights, side)
+    return (sums + OVERALL_WEIGHT * sums.sum() / total.sum()) / (total + OVERALL_WEIGHT)
+
+
+def _on_cells(values: np.ndarray, side: float, sigma: float = 1) -> np.ndarray:
+    """A blur on cells of `side` pixels, where a wide one takes little time."""
+    cells = tuple(math.ceil(size / side) for size in values.shape)
+    return ndimage.gaussian_filter(resample(values, cells), sigma, truncate=2.5)

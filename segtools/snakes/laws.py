@@ -3,21 +3,19 @@
 import numpy as np
 
 from segtools.inputs import as_count, as_number, check_choice
-from segtools.snakes.correlation import area_under_shading, correlation_area
+from segtools.snakes.correlation import correlation_area
 from segtools.snakes.criterion import Model
 from segtools.snakes.levels import MAX_LEVELS, rank_levels, without_hot_pixels
 from segtools.snakes.parametric import GammaModel, GaussianModel, PoissonModel
-from segtools.snakes.steps import StepModel
+from segtools.snakes.steps import StepModel, first_steps
 
 LAWS = ("steps", "gaussian", "gamma", "poisson")
-FIRST_STEPS = 20
 
 
 def prepare(
     image: np.ndarray,
     law: str = "steps",
     *,
-    plain: bool = True,
     steps: int | None = None,
     looks: float | None = None,
     correlation: float | None = None,
@@ -39,7 +37,6 @@ def prepare(
     levels = rank_levels(image)
     if correlation is None:
         area = correlation_area(levels)
-        area = area if plain else area_under_shading(image, area)
     else:
         area = as_number(correlation, "correlation", 1, 1e6)
     if law == "gaussian":
@@ -49,5 +46,7 @@ def prepare(
         return GammaModel(image, levels, area, looks)
     if law == "poisson":
         return PoissonModel(image, levels, area)
-    count = FIRST_STEPS if steps is None else as_count(steps, "steps", 2, MAX_LEVELS)
-    return StepModel(levels, area, levels.equal_steps(count), fixed=steps is not None)
+    if steps is None:
+        return first_steps(levels, area)
+    bounds = levels.equal_steps(as_count(steps, "steps", 2, MAX_LEVELS))
+    return StepModel(levels, area, bounds, fixed=True)

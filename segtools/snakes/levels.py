@@ -87,7 +87,7 @@ def rank_levels(image: np.ndarray) -> Levels:
 
 
 def without_hot_pixels(image: np.ndarray) -> np.ndarray:
-    """Clip lone pixels that lie far beyond the rest, which would wreck a mean or a variance."""
+    """Give the median to lone pixels far beyond the rest, which would wreck a mean."""
     sample = _sample(image)
     spare = min(sample.size // 1000 + 1, (sample.size - 1) // 2)
     ends = [spare, sample.size - 1 - spare]
@@ -97,7 +97,7 @@ def without_hot_pixels(image: np.ndarray) -> np.ndarray:
         return image
     far = (image < low - reach) | (image > high + reach)
     around = ndimage.correlate(far.view(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
-    return np.where(far & (around == 1), image.clip(low, high), image)
+    return np.where(far & (around == 1), np.median(sample).astype(image.dtype), image)
 
 
 def _equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:

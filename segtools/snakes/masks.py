@@ -11,6 +11,7 @@ from segtools.inputs import as_mask
 DIRECTIONS = np.array([(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)])
 # The length that each unlike pair of neighbors stands for, by the Cauchy–Crofton formula.
 PAIR_LENGTHS = math.pi / 8 / np.hypot(*DIRECTIONS.T)
+MARGIN = 1 / 16  # of the image's height and width
 
 
 def contour_length(mask: ArrayLike) -> float:
@@ -31,6 +32,13 @@ def boundary_length(labels: np.ndarray) -> float:
         (labels[:, 1:], labels[:, :-1]),
     ]
     return float(PAIR_LENGTHS[:4] @ [np.count_nonzero(a != b) for a, b in pairs])
+
+
+def margin_of(valid: np.ndarray) -> np.ndarray:
+    """The pixels with data near the border. A single line of them would change with every crop."""
+    margin, (rows, columns) = valid.copy(), (math.ceil(MARGIN * size) for size in valid.shape)
+    margin[rows:-rows, columns:-columns] = False
+    return margin if margin.any() else valid
 
 
 def enlarge(cells: np.ndarray, side: int, shape: tuple[int, ...]) -> np.ndarray:

@@ -4,11 +4,12 @@ import json
 from dataclasses import dataclass, fields
 from functools import cached_property
 from os import PathLike
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from segtools.files import write_atomically
+from segtools.files import Like, write_atomically
+from segtools.resizing import resample_labels
 from segtools.results import Result
 from segtools.snakes.criterion import Contour, Fit, Law, Model
 from segtools.snakes.geojson import feature_collection
@@ -117,7 +118,7 @@ class SnakeState:
         self,
         path: str | PathLike[str] | None = None,
         *,
-        like: str | PathLike[str] | bytes | None = None,
+        like: Like | None = None,
         origin: str = "corner",
     ) -> dict[str, Any]:
         """A FeatureCollection with one Polygon per connected piece, also saved if given a path.
@@ -136,8 +137,7 @@ class SnakeState:
         valid = self.model.levels.valid
         if self.shape == self.view.shape:
             return self.view.undo(values[self.contour.labels()] * valid)
-        sizes = zip(self.view.shape, self.shape, strict=True)
-        valid = self.view.undo(valid)[np.ix_(*(np.arange(new) * old // new for old, new in sizes))]
+        valid = resample_labels(self.view.undo(valid), self.shape)
         return np.resize(values, 256)[rasterize(self.graph, self.shape)] * valid
 
     def __repr__(self) -> str:
@@ -160,21 +160,29 @@ class SnakeResult(SnakeState, Result):
         The description length with no contour at all.
     history : tuple of SnakeState
         The way from the start, for replay.
+    reason : str
+        Why the step in `answered_by` gave the answer, and what the start did.
+    edge_width : int
+        How many pixels a blurred edge takes to rise. 0 unless half height answered.
     """
+
+    State: ClassVar[type[SnakeState]] = SnakeState
 
     image: np.ndarray
     one_region_length: float
     history: tuple[SnakeState, ...]
+    reason: str
+    edge_width: int
+
+    @property
+    def answered_by(self) -> str:
+        """The step that gave the answer: "plain", "shading" or "half height"."""
+        return "half height" if self.edge_width else "shading" if self.shading_degree else "plain"
 
     @property
     def correlation(self) -> float:
         """The noise's correlation area, in pixels."""
         return self.model.area
-
-    @property
-    def edge_width(self) -> int:
-        """How far from the contour a soft edge reaches, in pixels. 0 for a sharp edge."""
-        return self.model.edge_width
 
     @property
     def shading_degree(self) -> int:
@@ -243,6 +251,7 @@ class PolygonState(SnakeState):
 class PolygonResult(PolygonState, SnakeResult):
     """A `SnakeResult` that has the attributes of a `PolygonState` too."""
 
+    State = PolygonState
     history: tuple[PolygonState, ...]
 
     def _shown(self) -> tuple[np.ndarray, np.ndarray]:

@@ -1,21 +1,20 @@
 """The statistical snake, with a free contour or with polygons."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.fast.progress import progress
-from segtools.inputs import MAX_PIXELS, as_count, as_gray, as_number, check_choice
-from segtools.snakes.criterion import Model
+from segtools.inputs import MAX_PIXELS, as_count, as_gray, as_number, check_choice, with_no_data
 from segtools.snakes.drawn import start_from_mask, start_from_polygons
+from segtools.snakes.driver import Answer, three_steps
 from segtools.snakes.frames import without_and_with_frame
 from segtools.snakes.free.contour import LOG_8, METHODS, FreeContour
+from segtools.snakes.grays import Grays
 from segtools.snakes.laws import prepare
-from segtools.snakes.polygons.contour import PolygonContour
-from segtools.snakes.results import PolygonResult, PolygonState, SnakeResult, SnakeState
-from segtools.snakes.selection import with_best_model
+from segtools.snakes.results import PolygonResult, SnakeResult
 from segtools.snakes.stages import History, Snake
 from segtools.snakes.starts import from_start
 from segtools.snakes.view import View
@@ -40,15 +39,13 @@ def statistical_snake(
     """Split a gray image into the two regions that describe it most briefly.
 
     The description length is Δ = Δ_S + Δ_P + Δ_C: the code lengths of the pixels, of the two
-    regions' laws, and of the contour. The snake fits the contour, chooses the laws' steps, and
-    fits the contour again. It then adds smooth shading or a soft edge to the model, if they
-    shorten the description by more than they cost. Nothing needs tuning; the keywords after
-    `method` are for experiments.
+    regions' laws, and of the contour. The answer comes from the first of three steps to pass:
 
-    The result is a local minimum of Δ, except where two rules overrule Δ. A shorter description
-    is passed over if it has strayed from the `start` (see `starts.from_drawn_start`), and the
-    cuts end with a smoothing that lengthens Δ a little (see `smooth_the_outline`). A soft edge
-    is put at half height, which is the least-squares fit (see `half_height`).
+    1. The paper's snake, if its contour follows a real step.
+    2. The same on the image less its shading.
+    3. `half_height`, since the edge is blurred. This step does not minimize Δ.
+
+    Nothing needs tuning; the keywords after `method` are for experiments.
 
     Parameters
     ----------
@@ -57,14 +54,14 @@ def statistical_snake(
         data (NaN or masked) have no say, and get the label 0. So does a black frame or strip,
         unless the rest holds no object: the black is then taken for the background.
     start : (H, W) mask, optional
-        Points at the object: a patch inside it, or a rough outline. Without it the start is
-        automatic, and the object is the region that has less of the image's border.
+        Points at the object: a patch inside it, or a rough outline. The result is that thing, and
+        whatever is like it. Without a start, the object is the region that has less of the image's
+        margin or, at half height, all that stands out from its surroundings.
     law : {"steps", "gaussian", "gamma", "poisson"}
         A law is the distribution of a region's gray levels. "steps" is a histogram with adaptive
         bins, which fits any noise.
     plain : bool
-        Keep to the paper's model, with no shading and a sharp edge. A parametric `law` and a
-        fixed number of `steps` always do.
+        Stop after step 1. A parametric `law` and a fixed number of `steps` always do.
     method : {"cuts", "level_set"}
         How the contour moves: by minimum cuts in a band, or as the paper's level set.
     steps : int, optional
@@ -82,8 +79,8 @@ def statistical_snake(
     Returns
     -------
     SnakeResult
-        With `mask`, `laws`, `description_length` and its three terms, `shading`, `edge_width` and
-        `history`. The mask is empty if one region is the shorter description.
+        With `mask`, `laws`, `description_length` and its three terms, `answered_by`, `reason`,
+        `shading` and `history`. The mask is empty if there is no object.
 
     References
     ----------
@@ -93,30 +90,10 @@ def statistical_snake(
     gray = as_gray(image)
     check_choice(method, "method", METHODS)
     weight = as_number(weight, "weight", 0.01, 1e6)
-    plain = plain or law != "steps" or steps is not None
-    with progress("Statistical snake") as advance:
-        for scene in without_and_with_frame(gray):
-            # 1. Rank the gray levels, and start each region's distribution with 20 steps.
-            view = View.of(scene)
-            values = view.apply(scene)
-            model = prepare(
-                values, law, plain=plain, steps=steps, looks=looks, correlation=correlation
-            )
-            snake = Snake.free(view, model, weight, method, advance)
-            # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
-            drawn = None if start is None else start_from_mask(snake, start)
-            if plain:
-                history = from_start(snake, drawn, search)
-            else:  # 3. Run them with smooth shading or a soft edge, if either pays.
-                snake, history = with_best_model(values, snake, drawn, search)
-            if snake.beats_one_region(history[-1]):
-                break
-        # 4. Keep the contour only if it gives a shorter description than one region does.
-        if not snake.beats_one_region(history[-1]):
-            history = snake.give_up(history)
-        elif method == "cuts":
-            history = smooth_the_outline(snake, history)
-    return snake.result(gray, history, SnakeResult, SnakeState)
+    laws = {"law": law, "steps": steps, "looks": looks, "correlation": correlation}
+    answer = _fit(gray, start, plain, laws, method, weight=weight, search=search)
+    history = smooth_the_outline(answer) if method == "cuts" else answer.history
+    return answer.snake.result(gray, history, SnakeResult, answer.reason, answer.edge_width)
 
 
 def polygon_snake(
@@ -136,9 +113,6 @@ def polygon_snake(
     This is `statistical_snake` with another contour, whose Δ_C counts nodes in place of length.
     A region may have several parts and holes, share boundaries and junctions with others, and
     touch the image's border. Nothing needs tuning; the keywords after `plain` are for experiments.
-
-    The result is a local minimum of Δ. With two regions, a shorter description is passed over if
-    it has strayed from the `start` (see `starts.from_drawn_start`).
 
     Parameters
     ----------
@@ -166,7 +140,7 @@ def polygon_snake(
     PolygonResult
         With `labels`, `nodes`, `segments`, `laws`, `description_length`, `history` and
         `to_geojson()`. A label image keeps its labels. Otherwise they count from 1, which is
-        the background: the region outside the start, or the one with most of the border.
+        the background: the region outside the start, or the one with most of the margin.
 
     References
     ----------
@@ -177,43 +151,61 @@ def polygon_snake(
     gray = as_gray(image, min(MAX_PIXELS, MAX_TABLE_ENTRIES // regions))
     if regions > max(gray.size, 2):
         raise ValueError(f"An image of {gray.size} pixels cannot hold {regions} regions.")
-    plain = plain or law != "steps" or steps is not None or regions > 2
-    with progress("Polygon snake") as advance:
+    laws = {"law": law, "steps": steps, "looks": looks, "correlation": correlation}
+    answer = _fit(
+        gray, start, plain or regions > 2, laws, "polygons", regions=regions, search=search
+    )
+    return answer.snake.result(
+        gray, answer.history, PolygonResult, answer.reason, answer.edge_width
+    )
+
+
+def remove_shading(image: ArrayLike) -> np.ndarray:
+    """A gray image less the smooth surface that pays for itself, as floats with the same mean.
+
+    The surface is a polynomial of degree 1, 2, 4 or 6, and each of its coefficients must shorten
+    the image's description by more than it costs. If none does, the values stay as they are.
+    The object, as `statistical_snake` finds it, does not bend the surface. No data stays NaN.
+    """
+    result = statistical_snake(image)
+    grays = Grays(with_no_data(result.image, result.labels == 0), result.correlation)
+    surface = grays.light.fit(result.mask).surface(result.image.shape)
+    return result.image - grays.span * surface.astype(float)
+
+
+def _fit(
+    gray: np.ndarray,
+    start: ArrayLike | None,
+    plain: bool,
+    laws: dict[str, Any],
+    method: str,
+    **options: Any,
+) -> Answer:
+    """Either snake's answer. `laws` are keywords of `prepare`, and `options` of `Snake`."""
+    read_start = start_from_polygons if method == "polygons" else start_from_mask
+    with progress("Polygon snake" if method == "polygons" else "Statistical snake") as advance:
         for scene in without_and_with_frame(gray):
-            # 1. Rank the gray levels, and start each region's distribution with 20 steps.
             view = View.of(scene)
-            values = view.apply(scene)
-            model = prepare(
-                values, law, plain=plain, steps=steps, looks=looks, correlation=correlation
-            )
-            snake = polygonal(view, model, regions, advance)
-            # 2. The three stages: fit the contour, choose the steps, and fit the contour again.
-            drawn = None if start is None else start_from_polygons(snake, start)
-            if plain:
-                history = from_start(snake, drawn, search)
-            else:  # 3. Run them with smooth shading or a soft edge, if either pays.
-                snake, history = with_best_model(values, snake, drawn, search)
-            if snake.beats_one_region(history[-1]):
-                break
-        # 4. Keep the contour only if it gives a shorter description than one region does.
-        if not snake.beats_one_region(history[-1]):
-            history = snake.give_up(history)
-    return snake.result(gray, history, PolygonResult, PolygonState)
+            image = view.apply(scene)
+            snake = Snake(view, prepare(image, **laws), method, advance=advance, **options)
+            drawn = None if start is None else read_start(snake, start)
+            if plain or laws["law"] != "steps" or laws["steps"] is not None:
+                answer = Answer(snake, from_start(snake, drawn))
+            else:
+                answer = three_steps(image, snake, drawn, laws["correlation"])
+            if answer.found:
+                return answer.telling_of(drawn[1]) if drawn and snake.regions == 2 else answer
+    return replace(answer, history=answer.snake.give_up(answer.history))
 
 
-def polygonal(view: View, model: Model, regions: int, advance: Callable[[], None]) -> Snake:
-    around = partial(PolygonContour.around, area=model.area)
-    return Snake(view, model, regions, around, LOG_8 / model.area**0.5, advance)
-
-
-def smooth_the_outline(snake: Snake, history: History) -> History:
+def smooth_the_outline(answer: Answer) -> History:
     """Overrule the criterion, which cannot tell a wiggly staircase of pixels from a straight one.
 
     Both have as many unlike pairs, so a cut lets the noise choose. Curvature tells them apart.
     Under correlated noise the wiggles are wider than pixels, and Δ_C does see them.
     """
-    last = history[-1]
-    if last.model.area >= 2 or not isinstance(last.contour, FreeContour):
+    snake, history, last = answer.snake, answer.history, answer.history[-1]
+    if answer.edge_width or last.model.area >= 2 or not isinstance(last.contour, FreeContour):
         return history
     contour = last.contour.smoothed(last.model.evidence(last.fit))
     smooth = replace(last, action="smooth the outline", contour=contour)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
+from segtools.snakes.blocks import Blocks
 from segtools.snakes.criterion import Contour, Model
-from segtools.snakes.free.contour import FreeContour
+from segtools.snakes.free.contour import LOG_8, FreeContour
+from segtools.snakes.polygons.contour import PolygonContour
 from segtools.snakes.results import SnakeResult, SnakeState
 from segtools.snakes.view import View
 
@@ -24,21 +26,28 @@ class Snake:
 
     view: View
     model: Model
-    regions: int
-    contour_around: Callable[[np.ndarray, int], Contour]  # labels, and the side of their cells
-    price: float  # nats per pixel of boundary, by which rough guesses are compared
+    method: str  # how the contour moves: "polygons", or one of the free contour's METHODS
+    regions: int = 2
+    weight: float = LOG_8  # nats per sample of a free contour's length
+    search: bool = True
     advance: Callable[[], None] = lambda: None  # called after each move, to show progress
 
-    @classmethod
-    def free(
-        cls, view: View, model: Model, weight: float, method: str, advance: Callable[[], None]
-    ) -> "Snake":
-        """A snake with a free contour, which costs `weight` nats per sample of its length."""
-        price = weight / model.area**0.5  # the contour needs no finer a grid than the noise's
-        around = partial(FreeContour.around, price=price, method=method)
-        return cls(view, model, 2, around, price, advance)
+    @property
+    def price(self) -> float:
+        """Nats per pixel of boundary. The contour needs no finer a grid than the noise's."""
+        return self.weight / self.model.area**0.5
 
-    def begin(self, contour: Contour, action: str = "start") -> SnakeState:
+    @cached_property
+    def blocks(self) -> Blocks:
+        return Blocks(self.model.levels, self.model.area, self.price)
+
+    def begin(self, labels: np.ndarray, action: str = "start", side: int = 1) -> SnakeState:
+        """The state whose contour goes around `labels`, which are constant on cells of `side`."""
+        if self.method == "polygons":
+            return self.state(PolygonContour.around(labels, side, self.model.area), action)
+        return self.state(FreeContour.around(labels, self.price, self.method), action)
+
+    def state(self, contour: Contour, action: str = "start") -> SnakeState:
         names = np.arange(1, self.regions + 1, dtype=np.uint8)
         return SnakeState(0, action, contour, self.model, self.view, names, self.view.shape)
 
@@ -50,18 +59,19 @@ class Snake:
             history += [chosen, *self.descend(replace(chosen, stage=3))]
         return history
 
-    def descend(self, state: SnakeState) -> History:
-        """Move the contour under fixed laws, then refit the laws, until both are at rest."""
+    def descend(self, state: SnakeState, evidence: np.ndarray | None = None) -> History:
+        """Move the contour under fixed laws, then refit the laws, until both are at rest.
+
+        Given some other `evidence` than the laws', the contour follows that, whatever Δ does.
+        """
         history: History = []
         while state.found:
-            moves = []
-            for action, contour in state.contour.moves(state.model.evidence(state.fit)):
+            moves, pull = [], state.model.evidence(state.fit) if evidence is None else evidence
+            for action, contour in state.contour.moves(pull):
                 moves.append(replace(state, action=action, contour=contour))
                 self.advance()
-            # With a soft edge, keep the moves even if Δ rises: the contour belongs at half height.
-            is_soft = state.model.guess is not None
-            if not moves or not (
-                is_soft or moves[-1].description_length < state.description_length
+            if not moves or (
+                evidence is None and moves[-1].description_length >= state.description_length
             ):
                 break
             moved = np.count_nonzero(moves[-1].contour.labels() != state.contour.labels())
@@ -74,7 +84,7 @@ class Snake:
     def one_region(self) -> SnakeState:
         """The description with no contour, which any other has to beat."""
         nothing = np.zeros(self.model.levels.index.shape, np.uint8)
-        state = self.begin(self.contour_around(nothing, max(nothing.shape)))
+        state = self.begin(nothing, side=max(nothing.shape))
         return replace(choose_steps(state), action="remove the contour")
 
     def beats_one_region(self, state: SnakeState) -> bool:
@@ -87,10 +97,16 @@ class Snake:
         return [*history, replace(self.one_region, stage=last.stage, names=np.sort(last.names))]
 
     def result(
-        self, image: np.ndarray, history: History, kind: type[Outcome], of_state: type[SnakeState]
+        self,
+        image: np.ndarray,
+        history: History,
+        kind: type[Outcome],
+        reason: str,
+        edge_width: int = 0,
     ) -> Outcome:
-        states, alone = tuple(map(of_state.of, history)), self.one_region.description_length
-        return kind.of(history[-1], image=image, one_region_length=alone, history=states)
+        states, alone = tuple(map(kind.State.of, history)), self.one_region.description_length
+        more = {"one_region_length": alone, "reason": reason, "edge_width": edge_width}
+        return kind.of(history[-1], image=image, history=states, **more)
 
 
 def choose_steps(state: SnakeState) -> SnakeState:

@@ -11,7 +11,7 @@ from scipy import ndimage
 from scipy.special import chdtri
 
 from segtools.snakes.blocks import Blocks, Guess, brighter_pixels
-from segtools.snakes.masks import boundary_length
+from segtools.snakes.masks import boundary_length, enlarge, margin_of
 from segtools.snakes.results import SnakeState
 from segtools.snakes.search import search_everywhere
 from segtools.snakes.stages import History, Snake
@@ -26,56 +26,54 @@ GROWTH_ROUNDS = 8
 MAX_DISTANCE = 0.03  # the distance B from the start's histogram, beyond what chance would give
 MAX_DISTANCE_RATIO = 0.6  # a longer description wins only if it is this much nearer to the start
 
+Start = tuple[np.ndarray, int]  # labels, and the side of the cells on which they are constant
 Drawn = tuple[SnakeState, np.ndarray]  # the first state, and each pixel's region as it was drawn
 
 
-def from_start(snake: Snake, drawn: Drawn | None, search: bool) -> History:
+def from_start(snake: Snake, drawn: Drawn | None) -> History:
     """The three stages, from the user's start if there is one."""
     if drawn is None:
-        return from_automatic_start(snake, automatic_starts(snake, search))
+        return from_automatic_starts(snake, automatic_starts(snake))
     state, labels = drawn
-    return from_drawn_start(snake, replace(state, model=snake.model), labels, search)
+    if state.model is not snake.model:  # a contour's price depends on the model's correlation area
+        state = replace(snake.begin(labels), names=state.names)
+    return from_drawn_start(snake, state, labels)
 
 
-def automatic_starts(snake: Snake, search: bool) -> Iterator[SnakeState]:
-    """First states, the most promising first."""
-    if snake.model.guess is not None:
-        yield _begin(snake, snake.model.guess.view(np.uint8), 1, search=False)
-        return
-    blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
-    for guess in automatic_guesses(blocks, snake.regions):
-        yield _begin(snake, blocks.pixels(guess), guess.side, search)
+def automatic_starts(snake: Snake) -> Iterator[Start]:
+    """First labels, the most promising first."""
+    for guess in automatic_guesses(snake.blocks, snake.regions):
+        labels = snake.blocks.pixels(guess), guess.side
+        yield search_everywhere(snake.model, labels[0], snake.regions) if snake.search else labels
 
 
-def from_automatic_start(snake: Snake, starts: Iterable[SnakeState]) -> History:
-    """Descend from one of the `starts` after another, until one beats a single region.
+def from_automatic_starts(snake: Snake, starts: Iterable[Start]) -> History:
+    """Descend from one of the `starts` after another, until one beats a single region."""
+    descents = []
+    for labels, side in starts:
+        start = snake.begin(labels, "search" if snake.search else "start", side)
+        descents.append(snake.three_stages(start))
+        if snake.beats_one_region(descents[-1][-1]):
+            break
+    return named_by_margin(_shortest(snake, descents))
 
-    The region with most of the image's border is named 1, the background.
-    """
-    history = _first_to_beat_one_region(snake, starts)
-    names = _names_by_border(history[-1])
-    return [replace(state, names=names) for state in history]
 
-
-def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search: bool) -> History:
+def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray) -> History:
     """Descend from the user's start and, with `search`, from all that looks like it.
 
     Of these two descents, the one with the shorter description is kept. The exception is when its
     object's histogram is far from the start's: then a descent that ends much nearer to it wins.
     """
-    if search and snake.model.guess is not None:
-        return _with_start_labels([start, *from_start(snake, None, search)], labels)
-    own = snake.three_stages(start)
-    if not search:
+    own, blocks = snake.three_stages(start), snake.blocks
+    if not snake.search:
         return _with_start_labels(own, labels)
     if snake.regions > 2:
-        found = snake.three_stages(_begin(snake, labels, 1, search=True))
+        found = snake.three_stages(_searched(snake, labels))
         return _shortest(snake, [own, [start, *(replace(s, names=start.names) for s in found)]])
-    blocks = Blocks(snake.model.levels, snake.model.area, snake.price)
-    target = _pointed_at(blocks, labels)
+    target = blocks.guess(pointed_at(blocks, labels), 1, 2).histograms
 
     def from_guess(guess: np.ndarray) -> History:
-        found = snake.three_stages(_begin(snake, guess, 1, search=True, rounds=1))
+        found = snake.three_stages(_searched(snake, guess, rounds=1))
         return _with_start_labels([start, *found], labels)
 
     descents = [_with_start_labels(own, labels), from_guess(blocks.pixels(_grow(blocks, target)))]
@@ -88,7 +86,7 @@ def from_drawn_start(snake: Snake, start: SnakeState, labels: np.ndarray, search
     # Here the criterion is overruled: the shortest description may be some stronger split, such
     # as light against shade, that the user did not mean.
     if distance(shortest) > MAX_DISTANCE:
-        nearest = min([*descents, from_guess(labels)], key=distance)
+        nearest = min([descents[1], from_guess(labels)], key=distance)
         if distance(nearest) < MAX_DISTANCE_RATIO * distance(shortest):
             return nearest
     return shortest
@@ -123,11 +121,11 @@ def _subdivide(blocks: Blocks, guess: Guess, side: int, regions: int) -> Guess:
     return guess
 
 
-def _pointed_at(blocks: Blocks, labels: np.ndarray) -> np.ndarray:
-    """The histograms outside and inside what a start points at.
+def pointed_at(blocks: Blocks, labels: np.ndarray) -> np.ndarray:
+    """The pixels that a start points at.
 
     A loose outline holds some background too. If much of the start stands out from its
-    surroundings, only that part is meant.
+    surroundings, only that part is meant. A stroke is too thin to be an outline.
     """
     side = blocks.finest
     covered = labels[::side, ::side] == 1
@@ -138,10 +136,10 @@ def _pointed_at(blocks: Blocks, labels: np.ndarray) -> np.ndarray:
         blocks.relabel(np.array([nearby - inner, inner]), side, EVIDENCE_SHARE).labels == 1
     )
     inner = blocks.histogram(part, side)
-    large = 3 * np.count_nonzero(part) > np.count_nonzero(covered)
+    large = reach > 1 and 3 * np.count_nonzero(part) > np.count_nonzero(covered)
     if large and blocks.saving(np.array([nearby - inner, inner]), part, side) > 0:
-        return np.array([blocks.total - inner, inner])
-    return blocks.guess(labels, 1, 2).histograms
+        return enlarge(part, side, labels.shape) & (labels == 1)
+    return labels == 1
 
 
 def _grow(blocks: Blocks, histograms: np.ndarray) -> Guess:
@@ -167,23 +165,9 @@ def _distance_from_target(blocks: Blocks, state: SnakeState, target: np.ndarray)
     return max(histogram_distance(found, target) - chance, 0)
 
 
-def _begin(
-    snake: Snake, labels: np.ndarray, side: int, search: bool, rounds: int | None = None
-) -> SnakeState:
-    if not search:
-        return snake.begin(snake.contour_around(labels, side))
+def _searched(snake: Snake, labels: np.ndarray, rounds: int | None = None) -> SnakeState:
     labels, side = search_everywhere(snake.model, labels, snake.regions, rounds)
-    return snake.begin(snake.contour_around(labels, side), "search")
-
-
-def _first_to_beat_one_region(snake: Snake, starts: Iterable[SnakeState]) -> History:
-    """The first descent that does or, failing that, the very first."""
-    descents = []
-    for start in starts:
-        descents.append(snake.three_stages(start))
-        if snake.beats_one_region(descents[-1][-1]):
-            return descents[-1]
-    return descents[0]
+    return snake.begin(labels, "search", side)
 
 
 def _shortest(snake: Snake, descents: list[History]) -> History:
@@ -199,12 +183,9 @@ def _with_start_labels(history: History, start: np.ndarray) -> History:
     return [history[0], *(replace(state, names=names) for state in history[1:])]
 
 
-def _names_by_border(state: SnakeState) -> np.ndarray:
-    """Labels from 1, by falling share of the data's border and then by falling area."""
-    labels, valid = state.contour.labels(), state.model.levels.valid
-    border = np.zeros(len(state.names))
-    for turns in range(4):
-        lines, has_data = np.rot90(labels, turns), np.rot90(valid, turns)
-        first = np.arange(len(lines)), 0 if has_data[:, 0].all() else has_data.argmax(axis=1)
-        border += np.bincount(lines[first], has_data[first], len(border))
-    return (np.argsort(np.lexsort([-state.fit.sizes, -border])) + 1).astype(np.uint8)
+def named_by_margin(history: History) -> History:
+    """Label the regions from 1, by falling share of the image's margin and then by falling area."""
+    last = history[-1]
+    on_margin = last.contour.labels()[margin_of(last.model.levels.valid)]
+    order = np.lexsort([-last.fit.sizes, -np.bincount(on_margin, minlength=len(last.names))])
+    return [replace(state, names=(np.argsort(order) + 1).astype(np.uint8)) for state in history]

@@ -10,6 +10,8 @@ from scipy.special import xlogy
 from segtools.snakes.criterion import Fit, Model
 from segtools.snakes.levels import Levels
 
+FIRST_STEPS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class StepLaw:
@@ -75,6 +77,11 @@ class StepModel(Model):
             return self
         bounds = best_steps(self.levels.histograms(labels, regions), self.area)
         return StepModel(self.levels, self.area, bounds)
+
+
+def first_steps(levels: Levels, area: float) -> Model:
+    """The step laws of stage 1, whose steps are equally full."""
+    return StepModel(levels, area, levels.equal_steps(FIRST_STEPS))
 
 
 def code_length(counts: np.ndarray) -> float:

@@ -142,6 +142,4 @@ class RadarExplorer(_RealImageExplorer):
 
 
 def _chosen_terms(result: SnakeResult) -> str:
-    shading = f"a surface of degree {result.shading_degree}" if result.shading_degree else "none"
-    edge = f"soft, with rings out to {result.edge_width} pixels" if result.edge_width else "sharp"
-    return f"Shading: {shading}. Edge: {edge}. Correlation area: {result.correlation:.3g}."
+    return f"{result.reason} Correlation area: {result.correlation:.3g}."

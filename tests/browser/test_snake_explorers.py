@@ -57,4 +57,4 @@ def test_a_large_upload_is_cut_out_by_its_hue_at_full_size(notebook):
     explorer.upload("rings.jpg", file.getvalue())
     explorer.choose("feature", "hue")
     mask = np.asarray(Image.open(io.BytesIO(explorer.download("default mask")[1]))) > 0
-    assert iou(mask, truth) > 0.95  # JPEG blurs the colors, and that fringe joins the object
+    assert iou(mask, truth) > 0.97

@@ -160,7 +160,7 @@ def test_correlation_area_is_the_blurs_and_not_the_objects(distance):
 
     assert area(0) == 1
     for blur in (0.7, 1, 2):
-        assert area(blur) == pytest.approx(4 * math.pi * blur**2, rel=0.33)
+        assert area(blur) == pytest.approx(4 * math.pi * blur**2, rel=0.3)
 
 
 @pytest.mark.parametrize("looks", [1, 4, 30])

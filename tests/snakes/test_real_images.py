@@ -10,9 +10,7 @@ from skimage import data, filters, segmentation
 
 import segtools as st
 from segtools.snakes.frames import frame_pixels
-from segtools.snakes.grays import MOST_PIXELS
 from segtools.snakes.shading import ShadingEstimator
-from segtools.snakes.soft_edge import rings
 from segtools.widgets import FeatureExplorer, RadarExplorer, SnakeExplorer
 
 SHAPE = (140, 190)
@@ -158,22 +156,6 @@ def test_shading_is_recovered_beside_a_large_object():
     assert np.std(200 * without_mask.surface(SHAPE) - expected) < 1
 
 
-def test_rings_follow_the_euclidean_distance():
-    disc = np.hypot(ROWS - 70, COLUMNS - 95) < 20
-    distance = ndimage.distance_transform_edt(disc) + ndimage.distance_transform_edt(~disc)
-    ring = rings(disc, 64) // 2
-    assert np.abs(ring - np.ceil(np.log2(distance)).clip(max=7)).max() <= 1
-    assert np.mean(ring == np.ceil(np.log2(distance)).clip(max=7)) > 0.8
-
-
-@pytest.mark.parametrize("width", [1, 4])
-def test_rings_double_in_distance(width):
-    mask = np.tile(np.arange(14) >= 7, (3, 1))
-    expected = {1: [0, 1, 1, 1, 1, 1, 1], 4: [0, 1, 2, 2, 3, 3, 3]}[width]
-    assert (rings(mask, width)[1] // 2).tolist() == expected[::-1] + expected
-    assert np.array_equal(rings(mask, width) % 2, mask)
-
-
 @both_snakes
 def test_coins_are_the_coins_in_any_orientation(snake):
     coins = data.coins()
@@ -233,12 +215,12 @@ def test_a_texture_under_a_ramp_is_not_taken_for_specks():
     assert st.anmp(st.statistical_snake(st.shaded_texture(truth)).mask, truth) < 6
 
 
-@pytest.mark.parametrize("quality", [70, 80, 90])
+@pytest.mark.parametrize("quality", [60, 75, 90])
 def test_a_red_object_is_whole_though_its_hue_lies_on_both_sides_of_the_seam(quality):
     truth = st.scene("rings", (450, 650))
     colors = np.where(truth[..., None], [200, 40, 40], [40, 140, 60])
     photo = jpeg(colors * np.linspace(0.4, 1, 650)[:, None] + noise(3, colors.shape), quality)
-    assert st.iou(st.statistical_snake(st.hue(photo)).mask, truth) > 0.88
+    assert st.iou(st.statistical_snake(st.hue(photo)).mask, truth) > 0.97
 
 
 def test_real_crowded_nuclei_at_half_size():
@@ -273,13 +255,6 @@ def test_a_dab_finds_all_the_parts_though_the_light_changes_their_contrast(colum
     assert st.anmp(st.statistical_snake(FAULTS["lamp"](truth), start).mask, truth) < 6
 
 
-def test_a_start_in_a_cluttered_photo_is_not_given_up_for_light_against_dark():
-    cup = st.saturation(st.sample("coffee"))
-    start = st.rasterize(st.Rectangle(300, 130, 345, 200), cup.shape) > 0
-    default, plain = (st.statistical_snake(cup, start, plain=p).mask for p in (False, True))
-    assert np.array_equal(default, plain) and default[start].mean() > 0.5 > default.mean()
-
-
 def test_no_data_has_no_say_in_shading_or_edges():
     image = FAULTS["all at once"](CLOVER).astype(float)
     missing = (noise(1) > 1.5) | (ROWS + COLUMNS < 30)
@@ -291,7 +266,7 @@ def test_a_large_image_is_judged_on_a_sample_and_solved_in_full():
     truth = st.scene("clover", (640, 900))
     image = 60 + 100 * blurred(truth, 5) + np.linspace(0, 80, 900) + noise(2, truth.shape)
     result = st.statistical_snake(image)
-    assert truth.size > MOST_PIXELS and result.edge_width and st.anmp(result.mask, truth) < 1
+    assert result.edge_width and st.anmp(result.mask, truth) < 1
 
 
 def test_one_color_of_a_large_mosaic_is_enough():
@@ -351,7 +326,7 @@ def test_explorers_show_both_models():
     halo, tight = (
         st.load_labels(explorer.download(f"{n} mask")[1]) > 0 for n in ("plain", "default")
     )
-    assert "Edge: soft" in explorer.message and np.array_equal(tight, explorer.mask)
+    assert "half height" in explorer.message and np.array_equal(tight, explorer.mask)
     assert np.array_equal(halo, SnakeExplorer(image, plain=True).mask) and halo.sum() > tight.sum()
 
 

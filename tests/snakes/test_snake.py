@@ -167,7 +167,7 @@ def test_lone_hot_pixels_do_not_shock_a_parametric_law(law, value):
     image = noisy_image(TRUTH, "poisson", 1).astype(float)
     expected = statistical_snake(image, law=law).mask
     image[[0, 5, 42], [0, 5, 62]] = value
-    assert anmp(statistical_snake(image, law=law).mask, expected) < 0.5
+    assert anmp(statistical_snake(image, law=law).mask, expected) < 0.3
     assert image[5, 5] == value
 
 
@@ -211,7 +211,7 @@ def test_a_start_on_coins_is_not_given_up_for_the_lighting():
     coins = data.coins()
     patch = disc(coins.shape, 54, 45, 12)
     mask = statistical_snake(coins, patch).mask
-    assert mask[patch].mean() > 0.9 and 0.25 < mask.mean() < 0.5 and not mask[-15:, :20].any()
+    assert mask[patch].all() and 0.25 < mask.mean() < 0.5 and not mask[-15:, :20].any()
     basins = segmentation.watershed(filters.sobel(coins), (coins < 30) + 2 * (coins > 150))
     outline = ndimage.binary_fill_holes(basins == 2)
     assert iou(statistical_snake(coins, outline).mask, outline) > 0.95
@@ -229,7 +229,7 @@ def test_flat_and_tiny_images(method, law):
     assert anmp(clean.mask, TRUTH) < 0.2
     row = (abs(np.arange(300) - 150) < 50)[None]
     counts = noisy_image(row, "poisson", 2)
-    assert anmp(statistical_snake(counts, law=law, method=method).mask, row) < 10
+    assert anmp(statistical_snake(counts, law=law, method=method).mask, row) < 6
 
 
 def test_hue_across_the_wrap_on_a_background_with_gray():

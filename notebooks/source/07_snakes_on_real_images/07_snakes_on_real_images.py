@@ -1,28 +1,32 @@
 # %% [markdown]
 # # 7 · Snakes on real images
 #
-# **90 minutes.** You need lessons 4 and 5.
+# **150 minutes.** For two classes, do exercises 3 and 6 and break before "Correlated noise". You need
+# lessons 4 and 5.
 #
 # Lesson 5 followed the paper of Martin, Réfrégier, Galland and Guérault, and its snake did very well
 # on simulated noise. That was a friendly test, because we simulated exactly what its model assumes.
-# Real images break those assumptions. After this lesson you can **diagnose** which assumption has
-# failed, **add** the missing term to a description length, **allow** for correlated noise in radar,
-# and **choose** a feature for a texture or a color photograph.
+# Real images break those assumptions. After this lesson you can **test** whether a contour follows a
+# real edge, **remove** shading, **outline** a blurred object at half height, **allow** for correlated
+# noise in radar, and **choose** a feature for a texture or a color photograph.
 
 # %%
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy import ndimage
-from skimage.filters import threshold_otsu
+from skimage.filters import threshold_local, threshold_otsu
+from skimage.segmentation import expand_labels
 
 from segtools import (
     Rectangle,
     anmp,
     brightness,
     brushed_metal,
+    decibels,
     diagonal_difference,
     flooded_fields,
     gradient_energy,
+    half_height,
     hue,
     iou,
     laser_speckle,
@@ -31,6 +35,7 @@ from segtools import (
     mean_and_otsu,
     noisy_image,
     rasterize,
+    remove_shading,
     sample,
     sample_folder,
     saturation,
@@ -39,12 +44,7 @@ from segtools import (
 )
 from segtools.exercises import real_images as check
 from segtools.plots import Heat, Photo, Picture, Selection, contour_picture, law_chart, show
-from segtools.widgets import FeatureExplorer, RadarExplorer
-
-# %% tags=["image"]
-photo = sample("coins")  # or load_image("your_photo.jpg")
-step = -(-max(photo.shape) // 500)  # keep at most 500 pixels along each side
-gray = brightness(photo)[::step, ::step].astype(float)
+from segtools.widgets import FeatureExplorer, RadarExplorer, explore
 
 # %% [markdown]
 # ## A photograph that the paper's model gets wrong
@@ -64,34 +64,69 @@ gray = brightness(photo)[::step, ::step].astype(float)
 # </details>
 
 # %%
-coin_explorer = FeatureExplorer(gray, compare="plain")
-coin_explorer
-
-# %%
-plain, default = statistical_snake(gray, plain=True), coin_explorer.result
-print("Separate parts under the plain model:", ndimage.label(plain.mask)[1])
-print("Under the default model:", ndimage.label(default.mask)[1])
+coins = sample("coins")
+FeatureExplorer(coins, compare="plain")
 
 # %% tags=["claim"]
+plain, default = statistical_snake(coins, plain=True), statistical_snake(coins)
 assert ndimage.label(default.mask)[1] == 24 and not default.mask[:12].any()
 bright = plain.mask if plain.mask[5, 50] else ~plain.mask
 assert bright[default.mask].mean() > 0.9 and bright.mean() > default.mask.mean() + 0.1
+assert default.answered_by == "half height" and default.shading_degree
 
 # %% [markdown]
 # The search is not at fault here. A snake can only be as good as its **model**, the story that it
-# tells of how the image came about. The plain model's story makes three assumptions:
+# tells of how the image came about. The plain model assumes that a region has the same distribution
+# everywhere, but light is uneven. It assumes that each pixel belongs wholly to one region, but a lens
+# blurs the edges. So the default snake takes up to three steps:
 #
-# | The plain model assumes | In a real image |
-# |---|---|
-# | a region has the same distribution everywhere | the light is uneven |
-# | each pixel belongs wholly to one region | the lens blurs the edges |
-# | pixels are independent | neighbors share their noise |
+# 1. Run the plain snake. If its contour follows a real step in the image, stop.
+# 2. Otherwise take away the uneven light, if there is any, and ask again.
+# 3. Otherwise the edge is blurred. Put it halfway between the object's level and the background's.
 #
-# We take them in turn. The remedy for the first two is the one of lesson 5: give the model more
-# parameters, charge for them in nats, and keep them only if the whole message gets shorter. This is
-# called **model selection**, and it leaves nothing to tune.
+# The line under the explorer's panels tells which step answered, and why. The coins need all three.
 #
-# ## The first missing term: shading
+# ## Step 1: does the contour follow a real step?
+#
+# If the plain model is right, a pixel just inside the contour is like any other pixel of the object,
+# and one just outside is like any other of the background. The grays then jump across the contour by
+# as much as the two whole regions differ. We call the ratio the contour's **sharpness**:
+#
+# $$\text{sharpness} = \frac{\text{the difference across the contour}}{\text{the difference between the regions}}$$
+#
+# **Predict:** is the sharpness near 0 or near 1 for a contour that cuts across smoothly lit cloth?
+#
+# <details><summary>Answer</summary>
+#
+# Near 0. The bright cloth and the dark cloth differ a lot, but two neighbors hardly differ at all.
+#
+# </details>
+
+
+# %%
+def sharpness(image, mask):
+    inner, outer = mask & ndimage.binary_dilation(~mask), ~mask & ndimage.binary_dilation(mask)
+    across = image[inner].mean() - image[outer].mean()
+    return across / (image[mask].mean() - image[~mask].mean())
+
+
+step = np.repeat([10.0, 110.0], 20)
+rows = {"step": step, "blurred step": ndimage.gaussian_filter1d(step, 3), "ramp": np.arange(40.0)}
+for name, row in rows.items():
+    print(f"A {name} has sharpness {sharpness(row, np.arange(40) >= 20):.2f}")
+
+# %% tags=["claim"]
+values = [sharpness(row, np.arange(40) >= 20) for row in rows.values()]
+assert values[0] == 1 and max(values[1:]) < 0.2
+assert statistical_snake(noisy_image(scene(), "gamma", 0.3)).answered_by == "plain"
+
+# %% [markdown]
+# `segtools` compares whole distributions in place of means, so that it also sees a step in the
+# noise's spread. It measures short stretches of the contour apart, so that one without a step counts
+# for much. The simulated scenes of lessons 4 to 6 pass this test. The limits for passing were chosen
+# on real and simulated images: unlike a description length, they do not follow from a theory.
+#
+# ## Step 2: take away the shading
 #
 # **Shading** is a change of brightness that comes from the light or the lens, and not from the scene.
 # A lamp on one side makes a ramp. A lens makes the corners darker, which is called **vignetting**.
@@ -151,6 +186,7 @@ print("The best degree is", np.argmin(totals))
 
 # %% tags=["claim"]
 assert np.argmin(totals) == statistical_snake(sheet).shading_degree == 2
+assert np.std(remove_shading(sheet)) < 2.05
 assert statistical_snake(sheet, plain=True).found and not statistical_snake(sheet).found
 
 # %% [markdown]
@@ -159,26 +195,24 @@ assert statistical_snake(sheet, plain=True).found and not statistical_snake(shee
 # and you would hardly see it. But 10,000 pixels make it plain to a statistician, and the plain snake
 # reports it as an object. The default snake finds degree 2, and no object.
 #
-# With an object in view, the surface must not bend toward it. So `segtools` alternates, as lesson 5's
-# three stages do: it fits the surface with the contour held, and the contour with the surface held.
-# Light changes smoothly, so any other region that begins with a step gets a level of its own too.
-# And the fit minimizes the residuals' absolute values in place of their squares, so that a few odd
-# places cannot pull on the surface. A result holds the final surface in its `shading`.
+# With an object in view, the surface must not bend toward it. So the object gets a level of its own
+# in the fit, as you will do in exercise 3. `remove_shading` returns the image less that surface.
 
 # %%
+even = remove_shading(coins)
 show(
-    Picture(f"Shading, of degree {default.shading_degree}", Heat(default.shading, "gray levels")),
-    Picture("The image less its shading", Photo(gray - default.shading)),
-    contour_picture("The default snake", gray, default.mask),
-    caption="With the shading taken away, the background has one distribution throughout.",
-    alt="A smooth surface that is highest at the top left, the evenly lit image, and its outlines.",
+    Picture("The coins", Photo(coins)),
+    Picture("Their shading", Heat(coins - even, "gray levels")),
+    Picture("The image less its shading", Photo(even)),
+    caption="With the shading taken away, the cloth is about equally bright throughout.",
+    alt="Unevenly lit coins, a smooth surface that is highest at the top left, and evenly lit coins.",
 )
 
 # %% tags=["claim"]
-assert np.std((gray - default.shading)[~default.mask]) < np.std(gray[~default.mask]) / 2
+assert np.std(even[~default.mask]) < np.std(coins[~default.mask]) / 2
 
 # %% [markdown]
-# ## The second missing term: a soft edge
+# ## Step 3: a blurred edge lies at half height
 #
 # Next is a fluorescence micrograph. A dye makes the nuclei of cells glow, and people at the Broad
 # Institute have outlined each one, so we can score a mask by its IoU.
@@ -191,17 +225,16 @@ def nuclei_and_truth(name):
 
 
 nuclei, truth = nuclei_and_truth("small")
-halo, tight = statistical_snake(nuclei, plain=True), statistical_snake(nuclei)
+halo = statistical_snake(nuclei, plain=True).mask
 show(
-    Picture("Nuclei", Photo(nuclei)),
-    contour_picture(f"Plain: IoU {iou(halo.mask, truth):.2f}", nuclei, halo.mask),
-    contour_picture(f"Default: IoU {iou(tight.mask, truth):.2f}", nuclei, tight.mask),
-    caption=f"The plain model's object has {halo.mask.sum() / truth.sum():.1f} times the true area.",
-    alt="Bright nuclei on black, then outlines far outside them, then outlines that fit.",
+    contour_picture("The true outlines", nuclei, truth),
+    contour_picture(f"Plain snake: sharpness {sharpness(nuclei, halo):.2f}", nuclei, halo),
+    caption=f"The plain model's object has {halo.sum() / truth.sum():.1f} times the true area.",
+    alt="Bright nuclei with outlines that fit, then with outlines far outside them.",
 )
 
 # %% tags=["claim"]
-assert halo.mask.sum() > 2.5 * truth.sum() and iou(tight.mask, truth) > 0.9
+assert halo.sum() > 2.5 * truth.sum() and sharpness(nuclei, halo) < 0.2
 
 # %% [markdown]
 # The plain model gives every nucleus a halo. To see why, group the pixels by their distance from the
@@ -227,59 +260,13 @@ plt.show()
 # %% [markdown]
 # Far outside, the background stays within a few gray levels. Nearer in, the pixels are still dark to
 # your eye, but much too bright for so narrow a distribution. The object's distribution is broad, and
-# can take in a few more grays at little cost. So every pixel that the blur has touched joins the
-# object.
+# can take in a few more grays at little cost. So every pixel that is at all brighter than the
+# background joins the object. Some owe that to blur, and some to the faint bodies of the cells.
 #
-# The missing term is a **soft edge**. We let the pixels along the contour form **rings**, out to some
-# width on each side, and give each ring a step function of its own. The rings need no contours of
-# their own, since the receiver of our message can compute them from the one contour. They cost only
-# their distributions: with $q$ steps, that is $\frac{q - 1}{2} \log n$ nats for a ring of $n$ pixels.
-#
-# The next cell prices rings around the true outline, for this image and for a simulated one with a
-# sharp edge. Each ring is twice as far out as the one before, as in `segtools`.
-
-
-# %%
-def description(image, zones, q=20):
-    """The nats for the pixels' steps and for the distributions, with one distribution per zone."""
-    steps = np.digitize(image, np.quantile(image, np.arange(1, q) / q))
-    total = 0
-    for zone in np.unique(zones):
-        counts = np.bincount(steps[zones == zone])
-        counts, n = counts[counts > 0], counts.sum()
-        total += -np.sum(counts * np.log(counts / n)) + (q - 1) / 2 * np.log(n)
-    return total
-
-
-def saved_by_rings(image, mask, width):
-    distance = ndimage.distance_transform_edt(mask) + ndimage.distance_transform_edt(~mask)
-    ring = np.ceil(np.log2(np.minimum(distance, 2 * width)))  # 0 along the contour, then 1, 2, ...
-    return description(image, mask) - description(image, 2 * ring + mask)
-
-
-clover = scene("clover", nuclei.shape)
-simulated = noisy_image(clover, "gaussian", 1)
-for width in [1, 2, 4, 8]:
-    real, sharp = saved_by_rings(nuclei, truth, width), saved_by_rings(simulated, clover, width)
-    print(
-        f"Rings out to {width} save {real:6,.0f} nats on the nuclei, {sharp:4.0f} on a sharp edge."
-    )
-
-# %% tags=["claim"]
-assert saved_by_rings(nuclei, truth, 8) > 10_000
-assert all(saved_by_rings(simulated, clover, width) < 0 for width in [1, 2, 4, 8])
-assert tight.edge_width and not statistical_snake(simulated).edge_width
-
-# %% [markdown]
-# On the nuclei, rings save thousands of nats. On the sharp edge they save less than they cost, so the
-# snake leaves them out. That is why, on the simulated scenes of lessons 4 to 6, the default nearly
-# always chooses the plain model by itself.
-#
-# One question remains: which ring is the contour? Move it a pixel outward, and the rings describe the
-# image almost as well. Optics gives the answer. Blur replaces each pixel by a weighted mean of its
-# neighbors, with weights that are the same on all sides. Exactly on a straight edge, half of the
-# weight falls on the object and half on the background. So however wide the blur is, **the edge lies
-# at half height** between the two levels. For a curved edge this is nearly true, as long as the
+# Where should the outline go? Optics gives the answer. Blur replaces each pixel by a weighted mean of
+# its neighbors, with weights that are the same on all sides. Exactly on a straight edge, half of the
+# weight falls on the object and half on the background. So however wide the blur is, the edge lies
+# at **half height** between the two levels. For a curved edge this is nearly true, as long as the
 # object is much larger than the blur.
 
 # %% tags=["nbval-check-output"]
@@ -290,30 +277,65 @@ for sigma in [1, 2, 4]:
     assert np.array_equal(blurred > 60, edge > 60)
 
 # %% [markdown]
-# Under a soft edge, the snake therefore pulls its contour toward half height, and still pays for its
-# length. It measures the object's level near each pixel, so that a dim nucleus is not judged by the
-# standard of a bright one.
-#
-# What do the two terms buy? Here are five micrographs, with the usual recipe for comparison: smooth
-# the image, and apply Otsu's threshold. These five were among the images that the model was designed
-# on, so they illustrate it and do not test it.
+# A dim nucleus has a lower half height than a bright one, so no single threshold serves all. We first
+# find the objects roughly, as whatever is brighter than the mean of its neighborhood. Then we give
+# each a threshold of its own.
+
+
+# %%
+def rough_objects(smooth):
+    return smooth > threshold_local(smooth, 101) + smooth.std() / 5
+
+
+def at_half_height(smooth):
+    rough = rough_objects(smooth)
+    objects, count = ndimage.label(rough)  # each object gets a number, from 1
+    nearby = expand_labels(objects, 4)  # the same, with a rim of four pixels
+    numbers = np.arange(count + 1)
+    top = ndimage.median(smooth, objects, numbers)
+    ground = ndimage.median(smooth, np.where(rough, 0, nearby), numbers)
+    halfway = (top + ground) / 2
+    return (nearby > 0) & (smooth > halfway[nearby])
+
+
+# %% [markdown]
+# `segtools.half_height` does the same with more care. It finds the rough objects as lesson 9's counter
+# does, bright or dark and of any size. The snake then moves its contour to that height, and still
+# pays for its length. Here are five micrographs. They were among the images that the method was
+# designed on, so they illustrate it and do not test it.
 
 # %%
 scores = []
-print(f"{'IoU':8} plain  Otsu  default")
+print(f"{'IoU':8} plain  Otsu rough  ours snake")
 for name in ["small", "large", "crowded", "grainy", "glow"]:
     image, outlined = nuclei_and_truth(name)
     smooth = ndimage.gaussian_filter(image.astype(float), 1)
-    masks = [statistical_snake(image, plain=True).mask, smooth > threshold_otsu(smooth)]
-    scores.append([iou(mask, outlined) for mask in [*masks, statistical_snake(image).mask]])
-    print(f"{name:8} {scores[-1][0]:5.2f} {scores[-1][1]:5.2f} {scores[-1][2]:8.2f}")
+    masks = [
+        statistical_snake(image, plain=True).mask,
+        smooth > threshold_otsu(smooth),
+        rough_objects(smooth),
+        at_half_height(smooth),
+        statistical_snake(image).mask,
+    ]
+    scores.append([iou(mask, outlined) for mask in masks])
+    print(f"{name:8}", *(f"{score:5.2f}" for score in scores[-1]))
 
 # %% tags=["claim"]
-assert np.all(np.diff(np.mean(scores, axis=0)) > 0.05)
+by_plain, by_otsu, by_rough, by_ours, by_snake = np.transpose(scores)
+assert np.all(by_otsu[:4] > by_snake[:4] - 0.05) and by_otsu[4] < 0.2 < 0.6 < by_rough[4]
+assert by_ours[0] > by_rough[0] + 0.15 and np.all(np.abs(by_ours - by_rough)[1:] < 0.06)
+assert np.all(by_snake > np.max(scores, axis=1) - 0.01)
+assert iou(half_height(nuclei).mask, statistical_snake(nuclei).mask) > 0.95
 
 # %% [markdown]
-# ## The third assumption: independent pixels
+# On evenly lit nuclei, Otsu's threshold is nearly as good as the snake, since it too lies about
+# halfway. It fails on `glow`, where the local threshold of `rough_objects` does well. Half height
+# mends that threshold on `small`, where it takes in the halo, and changes little elsewhere. The
+# snake is as good as the best of these on each image.
 #
+# ## Correlated noise
+#
+# The plain model also assumes that pixels are independent.
 # A description length adds up the pixels' costs, as if each were fresh evidence. But noise often
 # comes in grains that are wider than a pixel, so neighbors are **correlated**. Counting one grain ten
 # times over makes it look like an object.
@@ -353,12 +375,24 @@ show(
 assert np.isclose(careful.correlation, area, rtol=0.3) and fooled.found and not careful.found
 
 # %% [markdown]
-# `segtools` scores the image as if it had $N / A$ larger pixels. It divides $\Delta_S$ by $A$, and
-# the contour's length by $\sqrt{A}$, which is the width of such a pixel. Its estimate of $A$ has a
-# harder job than ours, because edges and textured ground also make neighbors alike.
-# It tells them apart by their reach: the noise's correlation dies out within a grain, and the
-# scene's fades slowly. Small objects in a crowd look much like grains, but the gaps between them give
-# them away. The real noise shows there, and it is finer.
+# Every step of the snake scores the image as if it had $N / A$ larger pixels. It divides the pixels'
+# code length $\Delta_S$ by $A$, and the contour's length by $\sqrt{A}$, which is the width of such a
+# pixel.
+#
+# ### When two description lengths cannot be compared
+
+# %%
+print(f"With A = 1: {fooled.description_length:9,.0f} nats")
+print(f"With A = {careful.correlation:.0f}: {careful.description_length:8,.0f} nats")
+
+# %% tags=["claim"]
+assert fooled.description_length > 10 * careful.description_length
+
+# %% [markdown]
+# The second number is far smaller, but that does not make its model better: it describes fewer
+# samples. **Two lengths can be compared only if they describe the same data.** Another $A$, another
+# feature, or an image with its shading taken away is other data. And step 3 does not minimize a
+# description length at all. That is why sharpness, and not length, chooses among the three steps.
 #
 # ### Radar
 #
@@ -378,11 +412,10 @@ assert np.isclose(careful.correlation, area, rtol=0.3) and fooled.found and not 
 # </details>
 
 # %%
-radar_explorer = RadarExplorer(sample("radar_coast"))
-radar_explorer
+RadarExplorer(sample("radar_coast"))
 
 # %%
-coast = radar_explorer.result
+coast = statistical_snake(decibels(sample("radar_coast")))
 for name, mask in [("The threshold", mean_and_otsu(coast.image)), ("The snake", coast.mask)]:
     print(f"{name} cuts the image into {ndimage.label(mask)[1] + ndimage.label(~mask)[1]} pieces.")
 
@@ -426,8 +459,7 @@ assert not by_gamma.found and anmp(by_steps.mask, flow) < 5
 # - The **diagonal difference** is $s(i, j) - s(i + 1, j + 1)$.
 # - Roberts's **gradient energy** is its square, plus the square of $s(i, j + 1) - s(i + 1, j)$.
 #
-# In this tiny image, the ramp becomes a constant, and only the bump at 49 stands out. To see a real
-# one, choose *gradient_energy* in the first explorer: the coins are rough, and the cloth is smooth.
+# In this tiny image, the ramp becomes a constant, and only the bump at 49 stands out.
 
 # %% tags=["nbval-check-output"]
 tiny = np.array([[10, 20, 30, 40, 50], [10, 20, 30, 49, 50], [10, 20, 30, 40, 50]])
@@ -466,9 +498,10 @@ assert stain[100, 150] != stain[400, 450] and saturation(tissue)[stain].mean() >
 # %% [markdown]
 # ## Where it fails
 #
-# The snake finds the split that saves the most nats, which need not be the one that you care about.
-# It knows nothing of cats. Pointing at an object helps if the feature sets that object apart, as
-# brightness does the sky. It cannot help otherwise: this cat's pale fur is as unsaturated as the room.
+# The snake finds what stands out, which need not be what you care about.
+# It knows nothing of cats. A start means "this thing, and whatever is like it". That helps if the
+# feature sets the thing apart, as brightness does the sky. It cannot help otherwise: this cat's pale
+# fur is as unsaturated as the room.
 
 # %%
 camera, cat = sample("camera"), sample("chelsea")
@@ -480,9 +513,9 @@ show(
     Picture("Automatic start", Photo(camera), Selection(unguided)),
     Picture("Start on the sky", Photo(camera), Selection(guided)),
     Picture("Saturation, start on the face", Photo(cat), Selection(fur)),
-    caption="Left alone, the snake picks what is dark. Pointed at the sky, it finds the part that is "
-    "as bright as the start. Pointed at the cat, it loses the pale fur. Lesson 8 has a tool for that.",
-    alt="The cameraman selected, the upper sky selected, and a cat with its pale patches left out.",
+    caption="Left alone, the snake picks what is dark. Pointed at the sky, it finds the sky. "
+    "Pointed at the cat, it loses the pale fur. Lesson 8 has a tool for that.",
+    alt="The cameraman selected, the sky selected, and a cat with its pale patches left out.",
 )
 
 # %% tags=["claim"]
@@ -622,38 +655,85 @@ my_feature = np.gradient(plate, axis=0)  # SOLUTION
 check.grain_feature(my_feature)
 
 # %% [markdown]
-# ## Your own image
+# ### 6. Half height in a window (medium)
 #
-# Photograph a few dark things on a sheet of paper, under any light, and press **Upload**. The line
-# under the panels says which terms the snake has paid for. Then try a harder photo, with each
-# feature. Look at the second panel first: if the object does not stand out there, in brightness or in
-# grain, no snake will find it. Fruit on leaves suits hue, a toy on a gray floor suits saturation, and
-# a rough thing on a smooth one suits gradient energy. If the snake picks something else, drag a
-# rectangle inside your object.
+# Half height needs no rough objects if every pixel looks at a window around itself. Take the lowest
+# and the highest value in a square of `size` pixels, with `ndimage.minimum_filter` and
+# `ndimage.maximum_filter`. Return the mask of the pixels that lie above the middle of these two. A
+# window with only background has a middle too, so keep a pixel only if the highest value exceeds the
+# lowest by more than `least`. The image holds floats.
+
 
 # %%
-my_explorer = FeatureExplorer(sample("camera"), compare="plain")
-my_explorer
+def my_half_height(image, size, least):
+    # BEGIN SOLUTION
+    low, high = ndimage.minimum_filter(image, size), ndimage.maximum_filter(image, size)
+    return (image > (low + high) / 2) & (high - low > least)
+    # END SOLUTION
+
+
+# %%
+check.my_half_height(my_half_height)
+
+# %% [markdown]
+# ## Your own image
+#
+# Photograph a few things on a plain ground, under any light, and press **Upload**. Read the line
+# under the panels: which step answered? Then try a harder photo, with each feature. If the object
+# does not stand out in the second panel, in brightness or in grain, no snake will find it. Fruit on
+# leaves suits hue, and a toy on a gray floor suits saturation. If the snake picks something else,
+# drag a rectangle inside your object.
+
+# %% tags=["image"]
+photo = sample("coins")  # or: load_image("mine.jpg")
+
+# %%
+FeatureExplorer(photo, compare="plain")
+
+# %% [markdown]
+# Last, put your own half height from exercise 6 beside the library's. Tick *dark* for objects that are
+# darker than their ground.
+#
+# **Predict:** what happens inside an object that is wider than the window?
+#
+# <details><summary>Answer</summary>
+#
+# It gets holes. A window that lies wholly inside sees no background, so it cuts the object's own
+# pattern at half height, or finds too little contrast. Rough objects spare us that choice of size.
+#
+# </details>
+
+
+# %%
+def compare(image, size=51, least=0.3, dark=False):
+    gray = brightness(image)
+    smooth = ndimage.gaussian_filter(np.nan_to_num(gray.astype(float)), 1) * (-1 if dark else 1)
+    mine = my_half_height(smooth, size, least * np.ptp(smooth))  # a share of the image's range
+    return {"My half height": mine, "segtools": half_height(gray).mask}
+
+
+explore(compare, photo, size=(3, 151, 2), least=(0.0, 1.0, 0.01), dark=False)
 
 # %% tags=["claim"]
-assert iou(my_explorer.mask, camera < 100) > 0.8
+wide, narrow = (compare(coins, size)["My half height"] for size in (51, 9))
+assert iou(wide, default.mask) > 0.7 and narrow[default.mask].mean() < 0.5
 
 # %% [markdown]
 # ## Key points
 #
-# - When the best description is a bad segmentation, the model lacks a term.
-# - Shading costs a few coefficients, and a soft edge a few distributions. The description length
-#   decides whether an image needs them.
+# - A contour that follows no real step shows that the plain model does not fit the image.
+# - Shading is a smooth surface, with as many coefficients as pay for themselves.
 # - A blurred edge lies at half height, if the object is much larger than the blur.
 # - Correlated pixels hold less evidence than their number suggests.
+# - Description lengths can be compared only on the same data.
 # - Choosing the feature is the one decision that the snake cannot make for you.
 #
 # ## References
 #
 # - P. Martin, P. Réfrégier, F. Galland and F. Guérault, "Nonparametric statistical snake based on the
 #   minimum stochastic complexity", *IEEE Transactions on Image Processing*, 2006, applies the features
-#   to radar, laser speckle, video and color images of its own. The terms for shading, soft edges and
-#   correlation are additions of `segtools`.
+#   to radar, laser speckle, video and color images of its own. The sharpness test, shading, half
+#   height and the correlation area are additions of `segtools`.
 # - The nuclei come from the 2018 Data Science Bowl (J. Caicedo and colleagues, *Nature Methods*,
 #   2019), and are CC0.
 # - The radar image: contains modified Copernicus Sentinel data 2014–2023. `segtools.samples.CREDITS`

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from segtools import anmp, statistical_snake
 from segtools.course.synthetic.scenes import scene
@@ -87,8 +88,40 @@ slopes_and_contrast = FunctionExercise(
         ),
     },
     numpy_alone=True,
-    praise="Threshold at half the contrast above the plane, fit again, and you have the snake's "
-    "first guess.",
+    praise="The snake does the same in step 2, with a curved surface.",
+)
+
+
+def _above(image: np.ndarray, size: int, least: float, ground: float = 0.5) -> np.ndarray:
+    """Above half of the window's highest value, plus the share `ground` of its lowest."""
+    low, high = ndimage.minimum_filter(image, size), ndimage.maximum_filter(image, size)
+    return (image > high / 2 + ground * low) & (high - low > least)
+
+
+my_half_height = FunctionExercise(
+    solution=_above,
+    random_case=lambda rng: (
+        rng.uniform(20, 100, rng.integers(4, 8, 2)),
+        int(rng.choice([3, 5])),
+        int(rng.integers(40, 70)),
+    ),
+    hints=(
+        "Each filter takes the image and the size, and gives an image of the same shape.",
+        "With low and high from the filters, the middle is (low + high) / 2.",
+        "Join two conditions with &: above the middle, and high - low > least.",
+    ),
+    mistakes={
+        "Windows with too little contrast are kept. Also ask for high - low > least.": (
+            lambda image, size, least: _above(image, size, -1)
+        ),
+        "That is half of the highest value. Half height is measured from the lowest.": (
+            lambda image, size, least: _above(image, size, least, 0)
+        ),
+        "(high - low) / 2 is a height above the lowest value. The middle is (high + low) / 2.": (
+            lambda image, size, least: _above(image, size, least, -0.5)
+        ),
+    },
+    praise="This is Bernsen's local threshold. Try it in the last explorer.",
 )
 
 _TRUTH = scene("house", (249, 345))

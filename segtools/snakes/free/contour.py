@@ -28,7 +28,7 @@ class FreeContour:
     method: str
 
     @classmethod
-    def around(cls, labels: np.ndarray, side: int, *, price: float, method: str) -> "FreeContour":
+    def around(cls, labels: np.ndarray, price: float, method: str) -> "FreeContour":
         return cls(np.packbits(labels), labels.shape, price, method)
 
     @cached_property

@@ -33,7 +33,7 @@ class PolygonContour:
     position_length = 0.0  # Δ_C includes it
 
     @classmethod
-    def around(cls, labels: np.ndarray, side: int, *, area: float) -> "PolygonContour":
+    def around(cls, labels: np.ndarray, side: int, area: float) -> "PolygonContour":
         """Trace labels that are constant on cells of `side` pixels. The edits do the rest."""
         cracks = np.count_nonzero(labels[1:] != labels[:-1])
         side *= math.ceil(max(labels.size**0.25 / 16, math.sqrt(cracks / MOST_CRACKS)) / side)

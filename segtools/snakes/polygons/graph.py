@@ -13,6 +13,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from segtools.fast.snakes.segments import OUTSIDE
+from segtools.shapes.lines import scan
 
 TAIL, HEAD, LEFT, RIGHT = 0, 2, 4, 5
 
@@ -65,27 +66,7 @@ def pen_strokes(graph: np.ndarray) -> int:
     return int(np.maximum(odd_nodes // 2, 1).sum())
 
 
-def crossings(graph: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, ...]:
-    """Where segments cross the rows of pixel centers.
-
-    Each crossing has its segment, its row, the number of pixels before it, and a sign: 1 if the
-    row passes from the segment's right to its left, and otherwise −1.
-    """
-    downward = graph[:, TAIL] <= graph[:, HEAD]
-    top, left, bottom, right = np.where(downward, graph[:, :LEFT].T, graph[:, [2, 3, 0, 1]].T)
-    first, stop = np.ceil([top, bottom]).clip(0, shape[0]).astype(int)
-    i = np.repeat(np.arange(len(graph)), stop - first)
-    rows = np.arange(len(i)) + (stop - np.cumsum(stop - first))[i]
-    columns = np.ceil(left[i] + (rows - top[i]) * (right - left)[i] / (bottom - top)[i])
-    return i, rows, columns.clip(0, shape[1]).astype(int), np.where(downward, 1, -1)[i]
-
-
 def rasterize(graph: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The region that holds each pixel's center, as uint8. Beyond the frame that is 255."""
-    segment, rows, columns, signs = crossings(graph, shape)
-    places = rows * shape[1] + columns
-    order = np.argsort(places)
-    jumps = signs * (graph[:, LEFT] - graph[:, RIGHT]).astype(int)[segment]
-    regions = np.append(OUTSIDE, jumps[order]).cumsum().astype(np.uint8)
-    runs = np.diff(places[order], prepend=0, append=shape[0] * shape[1])
-    return np.repeat(regions, runs).reshape(shape)
+    regions, runs = scan(graph, shape, (graph[:, LEFT] - graph[:, RIGHT]).astype(int))
+    return np.repeat((OUTSIDE + regions).astype(np.uint8), runs).reshape(shape)

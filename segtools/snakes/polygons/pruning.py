@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from segtools.shapes.lines import crossings
 from segtools.snakes.polygons.faces import faces, sides
-from segtools.snakes.polygons.graph import LEFT, OUTSIDE, crossings, numbered_nodes, relabeled
+from segtools.snakes.polygons.graph import LEFT, OUTSIDE, numbered_nodes, relabeled
 
 
 def without_faces(

@@ -1,0 +1,73 @@
+"""A start means the thing that it points at, and whatever is like it."""
+
+import numpy as np
+from scipy import ndimage
+
+from segtools.resizing import resample, working_shape
+from segtools.snakes.edges import widened
+from segtools.snakes.levels import Levels
+
+UNLIKE = 4  # standard deviations from the start's mean rank
+MOST_UNLIKE = 0.2  # of an object's pixels
+FLOODED_PIXELS = 1 << 17
+
+
+def is_like(levels: Levels, mask: np.ndarray, meant: np.ndarray) -> bool:
+    """Whether the `mask` holds most of the `meant` pixels, and little that is plainly unlike."""
+    if not mask[meant].mean() > 0.5:
+        return False
+    ranks, start = levels.ranks(), levels.histograms(meant, 2)[1]
+    squares = (ranks - np.average(ranks, weights=start)) ** 2
+    is_unlike = squares > UNLIKE**2 * np.average(squares, weights=start)
+    return bool(np.average(is_unlike, weights=levels.histograms(mask, 2)[1]) < MOST_UNLIKE)
+
+
+def is_one_of(flat: np.ndarray, objects: np.ndarray, meant: np.ndarray) -> bool:
+    """Whether the start lies on a typical one of the `objects`: most are of about its height."""
+    if not objects[meant].mean() > 0.5 > objects.mean():
+        return False
+    ground = np.median(flat[~objects])
+    ratios = (flat[objects] - ground) / (np.median(flat[meant]) - ground or np.inf)
+    return bool(np.mean((ratios < 1 / 3) | (ratios > 3)) < MOST_UNLIKE)
+
+
+def like_the_start(flat: np.ndarray, meant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """All that is nearer in gray to the thing that is `meant` than to what lies around it."""
+    smooth = ndimage.gaussian_filter(flat, 1, truncate=3)
+    level = np.median(smooth[meant])
+    least = max(np.quantile(np.abs(smooth[meant] - level), 0.9), 1 / 255)
+    shape = working_shape(flat.shape, FLOODED_PIXELS)
+    offsets = resample(smooth - level, shape)
+    thing = _thing_around(np.abs(offsets), resample(meant.astype(np.float32), shape) > 0, least)
+    reach = 2 + round(np.count_nonzero(thing) ** 0.5 / 16)
+    around = offsets[widened(thing, 2 * reach) & ~widened(thing, reach)]
+    # It may be brighter than its surroundings, or darker, or lie between the two. On a side where
+    # nothing adjoins it, the likeness ends at twice its height.
+    sides = [side[side > least] for side in (-around, around)]
+    gaps = [np.quantile(side, 0.25) / 2 if len(side) > len(around) / 10 else None for side in sides]
+    below, above = (max(gap or 2 * (other or 0), least) for gap, other in (gaps, gaps[::-1]))
+    darker, brighter = smooth < level - below, smooth > level + above
+    # A blurred edge between something darker and something brighter passes through every gray.
+    like = ~(darker | brighter | widened(darker, 2) & widened(brighter, 2))
+    if None in gaps:
+        return flat, like
+    return -np.maximum((level - flat) / below, (flat - level) / above), like
+
+
+def _thing_around(distance: np.ndarray, start: np.ndarray, least: float) -> np.ndarray:
+    """Flood outward from the `start`, to the outline where the `distance` from its gray jumps most.
+
+    A jump counts as a ratio, so a strong edge between two other things counts for little.
+    """
+    logs = np.log(distance + least)
+    slopes = np.log(ndimage.morphological_gradient(logs, 3) + 1e-3)
+
+    def flooded(tolerance: float) -> np.ndarray:
+        parts = ndimage.label(distance <= tolerance)[0]
+        return np.isin(parts, parts[start]) & (parts > 0) | start
+
+    def jump(flood: np.ndarray) -> float:
+        outline = widened(flood) & ~flood
+        return slopes[outline].mean() if outline.any() and flood.mean() < 0.95 else -np.inf
+
+    return max(map(flooded, np.geomspace(least, max(distance.max(), least), 12)), key=jump)

@@ -1,0 +1,51 @@
+"""Which objects there are, before they are outlined: the regions that stand out where they lie.
+
+One threshold for the whole image would let a few bright objects hide all the dim ones.
+"""
+
+import numpy as np
+
+from segtools.regions import Regions, around, bright_regions
+from segtools.resizing import resample, working_shape
+from segtools.snakes.grays import Grays
+from segtools.snakes.masks import boundary_length, margin_of
+
+MOST_PIXELS = 1 << 21
+THIN = 3.5  # area / perimeter, under which objects need the finer of two sizes
+MAJORITY = 2 / 3
+
+
+def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
+    """The mask of the objects in an image that is `flat`: without its shading."""
+    for pixels in min(flat.size, MOST_PIXELS) // np.array([4, 1]):
+        shape = working_shape(flat.shape, max(pixels, 1))
+        small, valid = resample(flat, shape), resample(grays.valid.astype(np.float32), shape) > 0.25
+        mask = _clear_objects(small, valid, grays.low / grays.span)
+        if np.count_nonzero(mask) > THIN * boundary_length(mask):
+            break
+    return resample(mask.astype(np.float32), flat.shape) > 0.5
+
+
+def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.ndarray:
+    """The bright regions or the dark ones, less those whose edges are nearer to the noise's."""
+    light = np.maximum(image + np.float32(offset), 0)
+    # Ink and stains absorb light, so their amount is its logarithm: the optical density.
+    dark = -np.log(light + light.mean() / 10 + 1e-9) if offset >= 0 else -image
+    # The background is the side of the edges that has most of the margin. If neither side clearly
+    # has, the objects are the side with the clearer outlines.
+    squares = (around(np.maximum, image) - around(np.minimum, image)) ** 2 * valid + 1e-30
+    darker = np.mean(image[margin_of(valid)] < np.average(image, weights=squares))
+    views = [image] if darker > MAJORITY else [dark] if darker < 1 - MAJORITY else [image, dark]
+    found = max((_regions(view, valid) for view in views), key=lambda r: r.area @ (r.edge - 1) ** 2)
+    if len(found.area) == 0:
+        return found.labels > 0
+    # In logarithms the noise's slope is 0, and a region needs half of the typical edge's. Each
+    # region counts about as its area, so a few bright ones do not set the standard.
+    logs = np.log(found.edge)
+    typical = np.quantile(logs, 0.5, weights=found.area * logs, method="inverted_cdf")
+    return np.r_[False, logs > typical / 2][found.labels]
+
+
+def _regions(view: np.ndarray, valid: np.ndarray) -> Regions:
+    """Slopes under a third of an 8-bit level count as none, and no region is the background."""
+    return bright_regions(view, valid, rounding=float(np.ptp(view)) / 765, largest=MAJORITY)
