@@ -154,9 +154,10 @@ def _draw_panel(axes: Axes, panel: Panel, height: float, aspect: float) -> None:
     axes.set(xlim=panel.xlim, ylim=panel.ylim)
     fitting_size = 100 * (height * aspect + 60) / DOTS_PER_INCH * 1.25 / max(len(panel.title), 1)
     axes.set_title(panel.title, fontsize=min(10, fitting_size), pad=5, y=1)
-    axes.set_xlabel(panel.xlabel, fontsize=9, labelpad=2)
-    axes.set_ylabel(panel.ylabel, fontsize=9, labelpad=2)
-    for axis in (axes.xaxis, axes.yaxis):
+    for axis, label in [(axes.xaxis, panel.xlabel), (axes.yaxis, panel.ylabel)]:
+        axis.set_label_text(label, fontsize=9)
+        axis.labelpad = 2
+        axis.set_visible(bool(label) or isinstance(panel, Chart))  # a rendering has no coordinates
         axis.set_major_locator(
             MaxNLocator(5, steps=[1, 2, 5, 10], integer=isinstance(panel, Picture), min_n_ticks=1)
         )
