@@ -309,6 +309,7 @@ plt.show()
 
 # %% tags=["claim"]
 assert np.argmax(ious) in (1, 2) and ious[2] > 0.9, ious
+assert abs(ious[0] - iou(by_place, truth)) < 0.1
 assert abs(ious[-1] - iou(by_color, truth)) < 0.02
 assert guided_walker(cup, seeds, trust=0).mask[:, 490:].mean() > 0.95
 
@@ -378,7 +379,7 @@ show(
 # %% tags=["claim"]
 scores = [iou(mask, truth) for mask in stages.values()]
 assert scores[:3] == sorted(scores[:3]) and abs(scores[3] - scores[2]) < 0.02, scores
-assert 0.97 < scores[4] and 0 < scores[4] - scores[3] < 0.02, scores
+assert scores[4] > 0.97 and 0 < scores[4] - scores[3] < 0.02, scores
 
 # %% [markdown]
 # ## A color that no stroke has seen
@@ -666,7 +667,7 @@ assert low[0] > 0.85 and high[0] < 0.5 and high[1] > 0.95 and low[1] < 0.85, (lo
 # the stroke on its own side. Both strokes have the same colors, so the posterior is close to one half
 # plus noise, and a walker that stops early gets a nearly random label.
 #
-# The striped ball needs a high trust. The edges between stripes are as hard to cross as the ball's
+# The striped ball needs some trust, and no amount is too much. The edges between stripes are as hard to cross as the ball's
 # outline, so a long walk may well leave the ball before it reaches the stroke's stripe. But every color
 # belongs to one label only, so a walker that stops at once is right. A photo has some of both
 # difficulties, which is why the default lies in between.
@@ -760,3 +761,5 @@ assert mine.mask[140:180, 215:250].mean() < 0.8 and mine.mask[200:400, 60:140].m
 # - C. Rother, V. Kolmogorov and A. Blake, "GrabCut", *SIGGRAPH*, 2004, alternates between fitting
 #   colors and segmenting.
 # - The coffee is by Rachel Michetti, and the cameraman by Lav Varshney (both CC0).
+#
+# Next: [9 · Count and measure](09_count_and_measure.ipynb)

@@ -465,6 +465,8 @@ check.max_flow(max_flow)
 def both_cuts(image, seeds, smoothness=5):
     shape = working_shape(image.shape, 300)
     small, marks = shrink(image, shape), shrink_seeds(seeds, shape).clip(max=2)
+    if not (marks == 1).any() or not (marks == 2).any():
+        return "Paint both the background and the object."
     result = graph_cut(small, marks, smoothness=smoothness, beta=0.2)
 
     gains = np.select([marks == 2, marks == 1], [1000, -1000], result.gains).ravel()
@@ -562,12 +564,15 @@ mine
 # %% [markdown]
 # Now put the walker beside the cut. Run the next cell again to fetch your photo and strokes from above.
 # Both methods get the same weights, and at first neither sees the colors, so they differ only in the
-# exponent $k$. Clear the drawing and try single dabs: which method shrinks to one? Then tick *colors*.
+# exponent $k$. On the cameraman, press **Clear** and set *beta* to 0.05. Dab the grass once as object, and
+# the sky once as background. Which method shrinks to a dab? Then tick *colors*.
 
 
 # %%
 def cut_and_walk(image, seeds, beta=0.2, colors=False):
     seeds = seeds.clip(max=2)  # a cut has only two sides
+    if not (seeds == 1).any() or not (seeds == 2).any():
+        return "Paint both the background and the object."
     return {
         "Cut": graph_cut(image, seeds, beta=beta, colors=colors).mask,
         "Walker": random_walker(image, seeds, beta=beta).mask,
@@ -577,6 +582,12 @@ def cut_and_walk(image, seeds, beta=0.2, colors=False):
 # Starts from the explorer above.
 beside = explore(cut_and_walk, mine.image, mine.shapes, beta=[0.05, 0.2, 1, 5, 20], colors=False)
 beside
+
+# %% tags=["claim"]
+dabs = rasterize([Stroke([(420, 450)], 9, 2), Stroke([(60, 420)], 9, 1)], photo.shape)
+cut, walked = (mask.mean() for mask in cut_and_walk(photo, dabs, beta=0.05).values())
+assert cut < 0.002 and walked > 0.1, (cut, walked)
+assert isinstance(cut_and_walk(photo, dabs * (dabs == 1)), str)  # a first stroke is no error
 
 # %% [markdown]
 # ## Key points

@@ -525,3 +525,5 @@ my_walk
 # - N. Ravi and others, "SAM 2: Segment anything in images and videos", 2024.
 # - The coffee is by Rachel Michetti and the brick wall by CC0Textures (both CC0). The astronaut is Eileen
 #   Collins (NASA, public domain).
+#
+# Next: [13 · Filters and edges](13_filters_and_edges.ipynb)
