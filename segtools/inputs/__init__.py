@@ -6,47 +6,27 @@ Treat it as read-only.
 A checked image has `ndim` axes of space, two or three, and may have one more for its channels.
 """
 
-from segtools.inputs.arrays import (
-    MAX_PIXELS,
-    as_channels,
-    as_color,
-    as_gray,
-    as_image,
-    as_labels,
-    as_mask,
-    as_seeded,
-    as_seeds,
-    check_size,
-)
-from segtools.inputs.fills import border_fill, measured_pixels
-from segtools.inputs.no_data import fill_no_data, has_no_data, valid_pixels, with_no_data
-from segtools.inputs.options import as_count, as_number, as_spacing, check_choice
-from segtools.inputs.scales import robust_range, value_range
-from segtools.inputs.transparency import as_rgba, as_viewed
-
-__all__ = [
-    "MAX_PIXELS",
-    "as_channels",
-    "as_color",
-    "as_count",
-    "as_gray",
-    "as_image",
-    "as_labels",
-    "as_mask",
-    "as_number",
-    "as_rgba",
-    "as_seeded",
-    "as_seeds",
-    "as_spacing",
-    "as_viewed",
-    "border_fill",
-    "check_choice",
-    "check_size",
-    "fill_no_data",
-    "has_no_data",
-    "measured_pixels",
-    "robust_range",
-    "valid_pixels",
-    "value_range",
-    "with_no_data",
-]
+from .arrays import MAX_PIXELS as MAX_PIXELS
+from .arrays import as_channels as as_channels
+from .arrays import as_color as as_color
+from .arrays import as_gray as as_gray
+from .arrays import as_image as as_image
+from .arrays import as_labels as as_labels
+from .arrays import as_mask as as_mask
+from .arrays import as_seeded as as_seeded
+from .arrays import as_seeds as as_seeds
+from .arrays import check_size as check_size
+from .fills import border_fill as border_fill
+from .fills import measured_pixels as measured_pixels
+from .no_data import fill_no_data as fill_no_data
+from .no_data import has_no_data as has_no_data
+from .no_data import valid_pixels as valid_pixels
+from .no_data import with_no_data as with_no_data
+from .options import as_count as as_count
+from .options import as_number as as_number
+from .options import as_spacing as as_spacing
+from .options import check_choice as check_choice
+from .scales import robust_range as robust_range
+from .scales import value_range as value_range
+from .transparency import as_rgba as as_rgba
+from .transparency import as_viewed as as_viewed

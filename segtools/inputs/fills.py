@@ -1,8 +1,9 @@
 """Find a fill: one value that pads an image, although its file does not declare it as no data.
 
 A satellite scene that was turned to face north has its corners filled with 0 or −9999, and so has
-a stitched mosaic. The hard case is 0, since that is also the true black of a shadow or of a dark
-background. Only its shape tells them apart: a fill cuts the scene off, and they do not.
+a stitched mosaic. The `padding` is the pixels that have such a value, and the `scene` is the rest.
+The hard case is 0, since that is also the true black of a shadow or of a dark background. Only its
+shape tells them apart: a fill cuts the scene off, along straight lines or a ragged edge.
 """
 
 import numpy as np
@@ -26,38 +27,39 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
     nowhere, channels = np.zeros(image.shape[:2], bool), np.atleast_3d(np.asarray(image))
     if (value := _candidate_value(channels)) is None:
         return nowhere
-    candidates = np.logical_and.reduce([each == value for each in np.moveaxis(channels, 2, 0)])
-    scene = valid_pixels(image) & ~candidates
+    padding = np.logical_and.reduce([each == value for each in np.moveaxis(channels, 2, 0)])
+    scene = valid_pixels(image) & ~padding
     step = 1 + int(np.sqrt(np.count_nonzero(scene)) / 256)
     sample = channels[::step, ::step][scene[::step, ::step]].astype(float)
     if sample.size == 0:
         return nowhere
 
-    # First the values: could the scene itself hold this one?
+    # First the value: could the scene itself hold it?
     low, high = np.percentile(sample, [1, 99])
     is_far_from_scene = max(low - value, value - high) > high - low
     if value <= LOW_FILL and is_far_from_scene:
-        return candidates
+        return padding
     is_saturation = value > 0 and not is_far_from_scene
     # In a drawing of a few flat colors, black is one of them, unless it frames the whole.
     is_drawing = np.mean((sample[1:] == sample[:-1]).all(axis=1)) > 0.9
-    if low == high or is_saturation or (is_drawing and not _border(candidates).all()):
+    if low == high or is_saturation or (is_drawing and not _border(padding).all()):
         return nowhere
 
-    # Then the shape: is the scene cut off along straight lines, or along a ragged edge?
+    # Then the shape. Straight cuts leave a convex scene, with the padding outside its hull.
     hull = _convex_hull(scene)
     if hull.mean() < SMALLEST_SCENE:
         return nowhere
-    frame = candidates & ~hull
-    frame = frame if _lies_against(frame, scene, hull) else nowhere
+    frame = padding & ~hull if _is_frame(padding & ~hull, scene, hull) else nowhere
     # An irregular object with black all around it stands on a background.
     is_object = _border(scene).mean() <= 0.1 and scene.sum() <= 0.9 * hull.sum()
     if is_object or is_drawing or scene.mean() < SMALLEST_SCENE:
         return frame
-    ragged = _joined_to_border(candidates) & ~frame
-    shore = channels[scene & _next_to(ragged)]
-    is_solid = 0 < len(shore) < np.count_nonzero(ragged) / 2  # unlike specks of clipped noise
-    return frame | ragged if is_solid and _is_abrupt(shore, sample, value) else frame
+
+    # A ragged edge reaches into the hull. It is solid, unlike specks of clipped noise.
+    ragged = _joined_to_border(padding) & ~frame
+    beside = channels[scene & _next_to(ragged)]
+    is_solid = 0 < len(beside) < np.count_nonzero(ragged) / 2
+    return frame | ragged if is_solid and _is_abrupt(beside, sample, value) else frame
 
 
 def _candidate_value(channels: np.ndarray) -> float | None:
@@ -69,15 +71,15 @@ def _candidate_value(channels: np.ndarray) -> float | None:
     return float(values[counts.argmax()]) if is_common else None
 
 
-def _lies_against(frame: np.ndarray, scene: np.ndarray, hull: np.ndarray) -> bool:
+def _is_frame(frame: np.ndarray, scene: np.ndarray, hull: np.ndarray) -> bool:
     """A frame touches the scene all along. A background touches its objects here and there."""
     rim = hull & _next_to(frame)
     return bool(frame.sum() > min(frame.shape) / 2 and scene[rim].sum() > rim.sum() / 2)
 
 
-def _is_abrupt(shore: np.ndarray, sample: np.ndarray, value: float) -> bool:
+def _is_abrupt(beside: np.ndarray, sample: np.ndarray, value: float) -> bool:
     """Beside a fill, the scene has its ordinary values. Beside a shadow, it fades into black."""
-    step = np.median(np.abs(shore.astype(float) - value))
+    step = np.median(np.abs(beside.astype(float) - value))
     small, usual = np.percentile(np.abs(sample - value), [10, 50])
     return bool(step >= small and step > usual / 4)
 
