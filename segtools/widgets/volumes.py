@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from os import PathLike
 
 import numpy as np
@@ -23,7 +24,7 @@ from segtools.widgets.wire import Frame, Json
 
 AXES = ("plane", "row", "column")
 SPACINGS = tuple(f"{axis}_spacing" for axis in AXES)
-UNKNOWN = "unknown"
+VOLUME_UNITS = {"unknown": (None, "voxels"), "mm": (0.001, "mL"), "µm": (1, "µm³")}
 SIDE_ASPECTS = 1 / 3, 4  # a side view of 9 planes, or of 900, would be too thin to paint on
 
 
@@ -64,7 +65,9 @@ class VolumeExplorer(Explorer):
         slices: Sequence[int] | None = None,
         truth: ArrayLike | None = None,
     ) -> None:
-        self._solid: tuple[WalkerResult, float, Picture] | None = None
+        self._solid = lru_cache(1)(
+            lambda result, turn: solid_view("In 3-D", result.labels, self.spacing, turn)
+        )
         controls = {
             **{axis: slider(axis, 0, 0, 1) for axis in AXES},
             "large": choice("large picture", AXES),
@@ -72,7 +75,7 @@ class VolumeExplorer(Explorer):
             "beta": stepped_slider("β", beta, BETAS),
             "result": checkbox("show result", True),
             **{name: number_box(name.replace("_", " "), 1, 1e-9, 1e9) for name in SPACINGS},
-            "unit": choice("unit", [UNKNOWN, "mm", "µm"]),
+            "unit": choice("unit", list(VOLUME_UNITS)),
         }
         super().__init__(volume, shapes, truth=truth, controls=controls)  # type: ignore[arg-type]
         given: Json = {} if unit is None else {"unit": unit}
@@ -111,7 +114,7 @@ class VolumeExplorer(Explorer):
         (spacing, voxel_unit), stated = super().geometry.voxel_size, super().geometry.unit
         unit = "µm" if conversion(stated, "mm") < 1 else "mm"
         lengths = [length * conversion(stated, unit) for length in spacing]
-        values = *lengths, unit if voxel_unit in METERS else UNKNOWN
+        values = *lengths, unit if voxel_unit in METERS else "unknown"
         return dict(zip((*SPACINGS, "unit"), values, strict=True))
 
     def draw(self, shape: Shape) -> None:
@@ -124,15 +127,11 @@ class VolumeExplorer(Explorer):
         self.set(**dict(zip(AXES, self.picked or (), strict=True)))
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
-        self._solid = None
         return random_walker(image, drawing, beta=self.settings["beta"], spacing=self.spacing)
 
     def show(self, result: WalkerResult) -> Frame:
-        turn = self.settings["turn"]
-        if self._solid is None or self._solid[0] is not result or self._solid[1] != turn:
-            self._solid = result, turn, solid_view("In 3-D", result.labels, self.spacing, turn)
         slices = self._slices(result.labels if self.settings["result"] else None)
-        return Frame([*slices, self._solid[2]], self._summary(result))
+        return Frame([*slices, self._solid(result, self.settings["turn"])], self._summary(result))
 
     def empty_panels(self, before: Sequence[Panel]) -> list[Panel]:
         return [*self._slices(None), solid_view("In 3-D", np.zeros((1, 1, 1)), self.spacing)]
@@ -142,14 +141,10 @@ class VolumeExplorer(Explorer):
         panels, at, size = [], [self.settings[axis] for axis in AXES], self.subject.size
         for axis, name in enumerate(AXES):
             down, across = (other for other in range(3) if other != axis)
-            lines = Line(
-                [-0.5, size[across] - 0.5, np.nan, at[across], at[across]],
-                [at[down], at[down], np.nan, -0.5, size[down] - 0.5],
-                RED,
-                width=1,
-                opacity=0.6,
-            )
-            layers: list[Layer] = [lines]
+            # NaN lifts the pen between the two lines.
+            xs = [-0.5, size[across] - 0.5, np.nan, at[across], at[across]]
+            ys = [at[down], at[down], np.nan, -0.5, size[down] - 0.5]
+            layers: list[Layer] = [Line(xs, ys, RED, width=1, opacity=0.6)]
             if labels is not None:
                 layers.append(Regions(labels.take(at[axis], axis), opacity=0.15))
             aspect = size[across] * self.spacing[across] / (size[down] * self.spacing[down])
@@ -164,11 +159,8 @@ class VolumeExplorer(Explorer):
     def _summary(self, result: WalkerResult) -> str:
         if len(result.label_values) == 1:
             return "One label takes everything. Paint with a second one."
-        each, unit = {
-            "mm": (math.prod(self.spacing) / 1000, "mL"),
-            "µm": (math.prod(self.spacing), "µm³"),
-            UNKNOWN: (1, "voxels"),
-        }[self.settings["unit"]]
+        scale, unit = VOLUME_UNITS[self.settings["unit"]]
+        each = math.prod(self.spacing) * scale if scale else 1
         parts = []
         for label in result.label_values[result.label_values > 1]:
             amount = each * np.count_nonzero(result.labels == label)
