@@ -77,14 +77,12 @@ class VolumeExplorer(Explorer):
             **{name: number_box(name.replace("_", " "), 1, 1e-9, 1e9) for name in SPACINGS},
             "unit": choice("unit", list(VOLUME_UNITS)),
         }
-        super().__init__(volume, shapes, truth=truth, controls=controls)  # type: ignore[arg-type]
-        given: Json = {} if unit is None else {"unit": unit}
+        given: Json = {"unit": unit}
         if spacing is not None:
             given.update(zip(SPACINGS, as_spacing(spacing, 3), strict=True))
         if slices is not None:
             given.update(zip(AXES, slices, strict=True))
-        self.set(**given)
-        self.example = self.work
+        super().__init__(volume, shapes, truth=truth, controls=controls, **given)  # type: ignore[arg-type]
 
     @property
     def spacing(self) -> tuple[float, ...]:
