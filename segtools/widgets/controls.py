@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from inspect import Parameter
 from numbers import Integral, Real
 from typing import Any
 
@@ -135,14 +136,15 @@ def abbreviated(name: str, short: Any, default: Any) -> Control:
         case Control():
             return copy.copy(short)
         case bool():
-            return checkbox(name, short)
+            return checkbox(name, default if isinstance(default, bool) else short)
         case tuple([Real(), Real()] | [Real(), Real(), Real()]):
             return _range_slider(name, default, *short)
-        case list() | range() | Mapping() | np.ndarray() if len(short):
-            if not isinstance(short, Mapping):
-                short = {_name_of(each): each for each in short}
-            starts = (key for key, each in short.items() if np.array_equal(each, default))
-            return choice(name, short, next(starts, None))
+        case list() | tuple() | range() | Mapping() | np.ndarray() if len(short):
+            options = {**short} if isinstance(short, Mapping) else {_name_of(x): x for x in short}
+            starts = [key for key, each in options.items() if np.array_equal(each, default)]
+            if not starts and default is not Parameter.empty:
+                options = {_name_of(default): default} | options
+            return choice(name, options, *starts[:1])
     raise ValueError(
         f"{name}={short!r} is not a control. Give a range such as (0, 100) or (0, 1, 0.05), a "
         "list of options, or True or False."

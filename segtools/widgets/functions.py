@@ -110,8 +110,9 @@ class FunctionExplorer(MethodExplorer):
             self.label_names = "background", "object", "label 3", "label 4"
         elif not self._drawn:
             self.tools, self.drawing_title = (), "Image"
-        defaults = {name: each.default for name, each in signature.parameters.items()}
-        made = {name: abbreviated(name, x, defaults.get(name)) for name, x in controls.items()}
+        defaults = dict.fromkeys(controls, inspect.Parameter.empty)  # those that go to **kwargs
+        defaults |= {name: each.default for name, each in signature.parameters.items()}
+        made = {name: abbreviated(name, short, defaults[name]) for name, short in controls.items()}
         super().__init__(image, shapes, controls=made)
 
     @property
@@ -149,15 +150,15 @@ class FunctionExplorer(MethodExplorer):
 
     def segmentations(self, result: Any) -> Json:
         sizes = self.subject.size, self.subject.working_size
-        return {
-            title: output
-            for title, output in _outputs(result).items()
-            if np.shape(segmentation_of(output, self.image)) in sizes
-        }
+        outputs = _outputs(result).items()
+        return {title: each for title, each in outputs if np.shape(self.labels_in(each)) in sizes}
+
+    def labels_in(self, result: Any) -> np.ndarray:
+        return segmentation_of(result, self.image)
 
     def background_in(self, result: Any) -> int:
         if isinstance(result, np.ndarray):  # objects count from 1, unless that is a seed's label
-            return int("seeds" in self._drawn and result.max() > 1)
+            return int("seeds" in self._drawn and self.labels_in(result).max() > 1)
         return super().background_in(result)
 
     def _explained(self, error: Exception) -> ValueError:

@@ -83,6 +83,35 @@ def test_each_kind_of_output_gets_its_panel():
     assert np.array_equal(saved, ndimage.label(COINS > 120)[0])
 
 
+def test_a_control_starts_at_the_functions_default():
+    def method(image, level=5, inverted=True, mode="b"):
+        return image > level
+
+    explorer = explore(method, COINS, level=[1, 100], inverted=False, mode=("a", "b"))
+    assert explorer.settings == {"level": 5, "inverted": True, "mode": "b"}
+
+
+@pytest.mark.parametrize(
+    ("output", "layer"),
+    [
+        ((COINS > 120) * np.uint8(255), Selection),
+        (COINS.astype(int) * 2, Heat),
+        (np.ma.masked_less(COINS, 100), Photo),
+    ],
+)
+def test_whole_numbers_are_not_always_labels(output, layer):
+    explorer = explore(lambda image: {"a": output, "found": output.any()}, COINS)
+    assert type(explorer.frames[-1].panels[1].rasters[-1]) is layer
+    assert explorer.message == "found: True"
+
+
+def test_a_drawing_with_a_default_is_optional():
+    explorer = explore(lambda image, roi=None: image > 120 if roi is None else roi, COINS)
+    assert np.array_equal(explorer.mask, COINS > 120)
+    explorer.draw(CORNER)
+    assert np.array_equal(explorer.mask, explorer.roi)
+
+
 def test_an_error_shows_its_line_and_keeps_the_drawing():
     def broken(image, roi):
         image[roi] = 0

@@ -1,6 +1,5 @@
 """What a plain function returns, as panels."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,8 +20,8 @@ def frame_of(drawn: Panel, outputs: Json, subject: Subject) -> Frame:
     """A panel for each output, beside the drawing. Words and numbers go underneath."""
     panels, captions = [drawn], []
     for title, output in outputs.items():
-        if isinstance(output, str | Real):
-            text = output if isinstance(output, str) else f"{output:,.6g}."
+        if np.isscalar(output):
+            text = f"{output}" if isinstance(output, str | bool | np.bool_) else f"{output:,.6g}."
             captions.append(f"{title}: {text}" if title else text)
         else:
             panels.append(panel_of(title, output, subject))
@@ -35,8 +34,14 @@ def segmentation_of(output: Any, image: np.ndarray) -> Any:
         return output.labels  # type: ignore[attr-defined]
     if not isinstance(output, np.ndarray) or output.ndim != 2 or output.dtype.kind not in "biu":
         return None
-    is_gray = output.dtype in (np.uint8, image.dtype) and output.max(initial=0) > len(PALETTE)
-    return None if is_gray or output.min(initial=0) < -1 else output
+    if not output.size or output.min() < -1:
+        return None
+    if output.max() <= len(PALETTE):
+        return np.ma.filled(output, 0)
+    if output.dtype in (np.uint8, image.dtype):  # gray, unless it is all black and white
+        return np.asarray(output) > 0 if np.all((output == 0) | (output == 255)) else None
+    changes = np.count_nonzero(np.diff(output))  # labels come in patches, and gray levels do not
+    return np.ma.filled(output, 0) if changes < output.size / 2 else None
 
 
 def panel_of(title: str, output: Any, subject: Subject) -> Panel:
