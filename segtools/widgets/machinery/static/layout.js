@@ -6,6 +6,7 @@ const TITLE_HEIGHT = 25;
 const LEGEND_HEIGHT = 18;
 const CHART_HEIGHTS = [165, 330]; // the least that is easy to read, and the most that is of use
 const MANY_PANELS = 6;
+const MANY_PANELS_HEIGHT = 690; // in a lower window, rather scroll than squint
 const AMPLE = 340; // to draw on, as the root of the area: less is cramped, and more gains little
 
 /**
@@ -17,7 +18,7 @@ const AMPLE = 340; // to draw on, as the root of the area: less is cramped, and 
 function arrange(panels, width, height, favor) {
   const [first, ...others] = panels;
   const aspect = aspectOf(first);
-  if (panels.length >= MANY_PANELS) [height, favor] = [1.5 * height, favor - 0.25]; // rather scroll than squint
+  if (panels.length >= MANY_PANELS) [height, favor] = [Math.max(height, MANY_PANELS_HEIGHT), favor - 0.25];
   // A photo on its own awaits its results. It leaves them room, so as not to jump when they come.
   if (!others.length) return bestGrid(panels, width * (favor + 0.1), height, aspect);
   if (first.plane) favor = favor > 0.5 ? 0.97 : 0.85; // the side views may be slivers
@@ -37,7 +38,8 @@ function arrange(panels, width, height, favor) {
     for (const [lead, room] of Object.entries(rooms)) {
       const rest = bestGrid(others, ...room, aspect);
       const score = scoreOf(size, rest.smallest);
-      if (score > best.score) best = { lead, score, columns: rest.columns, sizes: [size, ...rest.sizes] };
+      const leads = rest.sizes.every((other, index) => others[index].chart || sideOf(other) <= sideOf(size));
+      if (leads && score > best.score) best = { lead, score, columns: rest.columns, sizes: [size, ...rest.sizes] };
     }
   }
   if (best.lead !== "beside" || best.columns > 1) return best;
@@ -48,10 +50,10 @@ function arrange(panels, width, height, favor) {
   return { ...best, sizes: best.sizes.map(widened) };
 }
 
-/** The grid whose smallest panel is largest. */
+/** The grid whose smallest panel is largest. A further row must earn the height that it takes. */
 function bestGrid(panels, width, height, photoAspect) {
   const grids = panels.map((_, index) => fitGrid(panels, panels.length - index, width, height, photoAspect));
-  return grids.reduce((best, grid) => (grid.smallest > 1.02 * best.smallest ? grid : best));
+  return grids.reduce((best, grid) => (grid.smallest > 1.1 * best.smallest ? grid : best));
 }
 
 /** The largest pictures of one height that fit. Beside tall photos, charts give up their width. */
