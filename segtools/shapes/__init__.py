@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.inputs import as_count, as_labels, as_number, check_size
-from segtools.resizing import resample_labels
+from segtools.resizing import shrink_seeds
 from segtools.shapes.lines import near_segment, scan
 
 FARTHEST = 1e9  # keeps every coordinate's square well within floating point
@@ -124,13 +124,9 @@ class Pixels:
             raise ValueError("The text of these Pixels is damaged. Copy it again, whole.") from None
 
     def paint(self, labels: np.ndarray, scale: np.ndarray) -> None:
-        seeds = self.labels
-        if seeds.shape != labels.shape:  # a thin line must not vanish between the samples
-            highest = seeds
-            for axis, (new, old) in enumerate(zip(labels.shape, seeds.shape, strict=True)):
-                highest = np.maximum.reduceat(highest, np.arange(new) * old // new, axis)
-            sampled = resample_labels(seeds, labels.shape)
-            seeds = np.where(sampled > 0, sampled, highest)
+        seeds = (
+            self.labels if self.shape == labels.shape else shrink_seeds(self.labels, labels.shape)
+        )
         np.copyto(labels, seeds, where=seeds > 0)
 
 

@@ -1,13 +1,17 @@
 """The class that every explorer extends."""
 
+from IPython.display import display
+
 from segtools.shapes import Shapes
 from segtools.widgets.machinery.canvas import Canvas
 from segtools.widgets.machinery.experiment import Experiment, Files, Hint
+from segtools.widgets.machinery.still import WITHOUT_PHOTO, stand_in, still_bundle
 from segtools.widgets.machinery.view import View
 from segtools.widgets.machinery.workspace import ImageSource
 from segtools.widgets.wire import Json
 
 __all__ = ["Explorer", "Files", "Hint", "ImageSource", "Shapes"]
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 class Explorer(Experiment):
@@ -39,8 +43,14 @@ class Explorer(Experiment):
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: run this cell to explore>"
 
-    def _ipython_display_(self) -> None:
-        self.view.display()
-
     def _repr_mimebundle_(self, **_: object) -> tuple[Json, Json]:
-        return self.view.bundle()
+        """The live widget, and a still picture for readers that cannot run it."""
+        data, metadata = still_bundle(WITHOUT_PHOTO if self.view.holds_upload else self.frames[-1])
+        live, host_metadata = self.widget._repr_mimebundle_() or ({}, {})
+        shown = {_WIDGET_VIEW: live[_WIDGET_VIEW], "text/plain": repr(self)}
+        return data | shown, metadata | host_metadata
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_()
+        display(data, metadata=metadata, raw=True)
+        display(stand_in(data, metadata), metadata={"segtools-stand-in": True}, raw=True)

@@ -107,25 +107,25 @@ class Memory:
 
     def _facts(self, photos: dict[str, Source]) -> Json:
         """The record. The photos that it names are added to `photos`."""
-        explorer, positions = self._explorer, dict[int, int]()
-        shapes: list[Json] = []  # steps share most of theirs, so each holds positions in this list
+        explorer = self._explorer
+        # Drawings share most of their shapes, so each holds positions in one list.
+        drawings = [step for step in explorer.past + explorer.undone if isinstance(step, tuple)]
+        shapes = {id(shape): shape for drawing in drawings for shape in drawing}
+        positions = {key: position for position, key in enumerate(shapes)}
+
+        def whole(work: Work) -> Json:
+            if work.source is explorer.example.source:
+                return {"work": work.as_json(), "photo": None}
+            photos[name := f"{self._path.stem}-{work.source.key}.zip"] = work.source
+            return {"work": work.as_json(), "photo": name}
 
         def listed(step: Step) -> Json | list[int]:
-            if isinstance(step, Work):
-                if step.source is explorer.example.source:
-                    return {"work": step.as_json(), "photo": None}
-                photos[name := f"{self._path.stem}-{step.source.key}.zip"] = step.source
-                return {"work": step.as_json(), "photo": name}
-            for shape in step:
-                if positions.setdefault(id(shape), len(shapes)) == len(shapes):
-                    shapes.append(as_json(shape))
-            return [positions[id(shape)] for shape in step]
+            return whole(step) if isinstance(step, Work) else [positions[id(s)] for s in step]
 
-        return {
-            **dict(listed(explorer.work)),  # type: ignore[arg-type]
+        return whole(explorer.work) | {
             "past": list(map(listed, explorer.past)),
             "undone": list(map(listed, explorer.undone)),
-            "shapes": shapes,
+            "shapes": list(map(as_json, shapes.values())),
             "example": explorer.example.as_json(),
             "notebook": self._notebook,
             "beside": self._beside,

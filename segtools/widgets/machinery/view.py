@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from IPython.display import display
 
 from segtools.files.pictures import PALETTE
 from segtools.plots.figures import panel_png
@@ -20,11 +19,9 @@ from segtools.widgets.machinery.experiment import STOPPED, Experiment
 from segtools.widgets.machinery.lesson import lesson
 from segtools.widgets.machinery.memory import Memory
 from segtools.widgets.machinery.places import is_remembering, place_in_notebook
-from segtools.widgets.machinery.still import WITHOUT_PHOTO, stand_in, still_bundle
 from segtools.widgets.tools import TOOLS, shape_from
 from segtools.widgets.wire import Encoder, Frame, Json
 
-_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 _IN_COLAB = "Colab wipes its disk when the session ends. Press Save work to keep your work."
 _COLAB_STORES = "Colab may store what an explorer shows, your image too, in the notebook."
 _NOT_STORED = "Your image stays out of the saved notebook, unless a later cell shows it."
@@ -72,25 +69,10 @@ class View:
             self.canvas.close()
             self.explorer.drop_results()  # IPython's Out keeps every explorer that it has shown
 
-    # What the notebook stores.
-
-    def bundle(self) -> tuple[Json, Json]:
-        """The live widget, and a still picture for readers that cannot run it."""
-        frame = WITHOUT_PHOTO if self._holds_upload else self.explorer.frames[-1]
-        data, metadata = still_bundle(frame)
-        live, host_metadata = self.canvas._repr_mimebundle_() or ({}, {})
-        shown = {_WIDGET_VIEW: live[_WIDGET_VIEW], "text/plain": repr(self.explorer)}
-        return data | shown, metadata | host_metadata
-
-    def display(self) -> None:
-        data, metadata = self.bundle()
-        display(data, metadata=metadata, raw=True)
-        display(stand_in(data, metadata), metadata={"segtools-stand-in": True}, raw=True)
-
     # From the explorer to the browser.
 
     @property
-    def _holds_upload(self) -> bool:
+    def holds_upload(self) -> bool:
         """Whether the image is one that the notebook's code did not give. Those have no truth."""
         source = self.explorer.subject.source
         return source is not self.explorer.example.source and source.truth is None
@@ -140,7 +122,7 @@ class View:
 
     def _notes(self) -> str:
         in_colab = "google.colab" in sys.modules
-        about_image = (_COLAB_STORES if in_colab else _NOT_STORED) * self._holds_upload
+        about_image = (_COLAB_STORES if in_colab else _NOT_STORED) * self.holds_upload
         return " ".join(filter(None, [self._note, _IN_COLAB * in_colab, about_image]))
 
     def _magnified(self, layer: Raster, patient: bool) -> Raster | None:
