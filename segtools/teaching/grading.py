@@ -112,7 +112,7 @@ def write_gradebook(course: Course, inbox: Inbox) -> None:
         for note in [] if student else notes:  # a file of nobody's gets a row of its own
             rows.append({"assignment": name, "answers_to_mark": 0, "notes": note})
             print(note)
-    table = pd.DataFrame(rows).to_csv(index=False)
+    table = pd.DataFrame(rows).to_csv(index=False, lineterminator="\r\n")
     write_atomically(course.root / "grades.csv", table.encode("utf-8-sig"))
     print(f"Wrote {course.root / 'grades.csv'}, and upload.csv for your learning platform")
     print(f"Rows with notes: {sum(bool(row['notes']) for row in rows)}")

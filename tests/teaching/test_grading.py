@@ -6,6 +6,7 @@ import io
 import shutil
 import socket
 import sys
+import unicodedata
 import zipfile
 from pathlib import Path
 
@@ -81,7 +82,7 @@ RIGHT = "def double(x): return 2 * x"
 
 def new_course(folder, sources, students=("ann", "bob")):
     folder.mkdir(exist_ok=True)
-    (folder / "students.txt").write_text("\n".join(students))
+    (folder / "students.txt").write_text("\n".join(students), "utf-8")
     assign(folder / "course", sources, folder / "students.txt")
     return Course(folder / "course")
 
@@ -385,6 +386,16 @@ def test_blackboards_last_attempt_counts_and_its_receipts_do_not(tiny):
         (tiny.root / "inbox" / f"{name}.txt").write_text("Name: Ann (ann)")
     inbox = collect(tiny)
     assert "03-12" in inbox.files["ann", "tiny"].name and list(inbox.notes) == [("ann", "tiny")]
+
+
+def test_moodles_list_and_download_go_through_to_its_import(tmp_path):
+    people = ["First name,Last name,Email address", "Seán,O'Brien,o'brien+uni@example.edu"]
+    course = tiny_course(tmp_path, people)
+    folder = unicodedata.normalize("NFD", "Seán OBrien_31_assignsubmission_file")
+    hand_in_tiny(course, f"{folder}/tiny.ipynb", {CODE: RIGHT})
+    main(["grade", str(course.root), *SANDBOX])
+    upload = (course.root / "upload.csv").read_text("utf-8").replace('"', "")
+    assert upload.splitlines() == [f"{people[0]},tiny", f"{people[1]},3"]
 
 
 def test_a_file_of_nobodys_leaves_the_missing_scores_open(tiny):
