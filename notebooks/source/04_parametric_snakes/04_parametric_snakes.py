@@ -68,6 +68,9 @@ options = {"law": "gaussian", "method": "level_set"}
 run = statistical_snake(grainy, rasterize(box, grainy.shape) > 0, search=False, **options)
 gaps = [inside.mean - outside.mean for outside, inside in (run.history[0].laws, run.laws)]
 assert gaps[1] > 1.5 * gaps[0] and anmp(run.mask, scene()) < 5
+faint, boxed = noisy_image(scene(), "gaussian", 0.15), rasterize(box, grainy.shape) > 0
+unaided, aided = (statistical_snake(faint, boxed, search=on, **options) for on in (False, True))
+assert anmp(unaided.mask, scene()) > 20 and anmp(aided.mask, scene()) < 10
 
 # %% [markdown]
 # ## A region is a distribution
@@ -338,6 +341,9 @@ stuck
 assert stuck.mask[42, 42] and not stuck.mask[24, 96]  # the centers of the hole and of the disc
 freed = statistical_snake(stuck.image, stuck.roi, law="gaussian", method="level_set")
 assert freed.mask[24, 96] and not freed.mask[42, 42]
+helped = stuck.roi.copy()
+helped[20:29, 92:101], helped[36:49, 36:49] = True, False
+assert anmp(statistical_snake(stuck.image, helped, search=False, **options).mask, truth) < 5
 
 # %% [markdown]
 # ## Edges or regions?
@@ -383,7 +389,7 @@ plt.show()
 # %% [markdown]
 # On the coin, whose edge is sharp, both do well, although we had to blur the image and tune three
 # weights for the edge-based snake. The grainy object has no step in brightness. The edge-based snake
-# catches on its grain and cuts off its lobes. The region-based snake follows the outline, because it
+# catches on its grain and clips its lobes. The region-based snake follows the outline, because it
 # compares the distributions of thousands of pixels. It misses the hole, which its contour never
 # touched.
 
@@ -495,7 +501,7 @@ blind = statistical_snake(equal_variances, law="gaussian")
 show(
     contour_picture("Equal means and variances", equal_variances, blind.mask),
     law_chart("Its true regions", equal_variances, truth, blind.laws),
-    caption="The simulated regions have plainly different histograms, but one Gaussian fits both. The snake finds no object.",
+    caption="The simulated regions have plainly different histograms, but both get the same Gaussian. The snake finds no object.",
     alt="A noisy image with no contour, and two different histograms under one Gaussian curve.",
 )
 
@@ -578,8 +584,8 @@ def gamma_evidence(image, mask):
 check.gamma_evidence(gamma_evidence)
 
 # %% [markdown]
-# Here is your level set beside the library's snake, on speckle. With the Gaussian *law* it misses
-# much of the object. When your function passes, run this cell again, and choose "gamma".
+# Here is your level set beside the library's snake, on speckle. With the Gaussian *law* yours
+# stalls, and misses a lobe. When your function passes, run this cell again, and choose "gamma".
 
 
 # %%

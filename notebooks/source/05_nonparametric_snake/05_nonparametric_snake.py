@@ -72,7 +72,7 @@ explorer
 
 # %% [markdown]
 # The keyword `plain=True` asks for our reconstruction of the paper's model. Without it, `segtools`
-# also considers two extensions for real images, which are the subject of lesson 7. To save typing,
+# goes further if the image is shaded or blurred, which is the subject of lesson 7. To save typing,
 # we give the paper's snake a short name.
 
 
@@ -366,7 +366,7 @@ show(
         )
         for noise, curve in curves.items()
     ),
-    caption=f"From B = 0.2 up, not knowing the distribution adds at most {gaps[:, 2:].max():.1f} to the error. "
+    caption=f"From B = 0.2 up, the three stages are within {gaps[:, 2:].max():.1f} of the true distribution. "
     "Curves leave the chart where some draws end with no object.",
     alt="For each noise, errors fall as B grows, and the three curves merge from B = 0.3.",
 )
@@ -560,7 +560,7 @@ check.cheapest_fusion(cheapest_fusion)
 # %% [markdown]
 # When exercises 1 and 3 pass, the next cell makes a whole stage 2 of them, with your drawing as the
 # contour. It starts from 20 equally full steps, and fuses them for as long as that shortens the
-# description. The middle picture shows lesson 4's evidence $r$ under your steps, in red for the
+# description. The second picture shows lesson 4's evidence $r$ under your steps, in red for the
 # object. Then press **Clear**, and draw a region of only a few pixels. Why is just one step left?
 
 
@@ -637,7 +637,7 @@ assert 6 <= chosen[0] <= 8 and chosen[1] > 2 * chosen[0]
 #
 # Press **Upload**, or change the image in the next cell. With nothing drawn, the start is automatic.
 # Draw on an object to point at it. Step through the replay, and watch $q$ in the chart's title fall
-# at stage 2. Untick *plain* to allow the extensions of lesson 7.
+# at stage 2. Untick *plain* to allow for shading and blur, as in lesson 7.
 
 # %% tags=["image"]
 photo = sample("immunohistochemistry")  # or: load_image("mine.jpg")

@@ -415,7 +415,7 @@ assert len({by_texture.labels[point] for point in [(30, 400), (450, 450), (400, 
 #
 # **A gradient has no true boundary.** In the paper's model, each region has one distribution
 # throughout. On a smooth ramp of brightness, separating dark from bright shortens the description,
-# so the snake draws a line. Lesson 7 mends this.
+# so the snake draws a boundary. Lesson 7 mends this.
 #
 # **Too few regions.** Ask for two where there are three, and two of them must share a distribution.
 #
@@ -564,6 +564,11 @@ def two_polygons(image, roi, corners=9):
 
 
 explore(two_polygons, image, Polygon(box), corners=(3, 12))
+
+# %% tags=["claim"]
+boxed = polygon2mask(image.shape, box)
+too_few, enough = (anmp(two_polygons(image, boxed, n)["Yours"], truth.mask) for n in (6, 9))
+assert enough < 2.5 and too_few > 5, (too_few, enough)
 
 # %% [markdown]
 # ### 6. Experiment: how many corners has a circle? (medium)

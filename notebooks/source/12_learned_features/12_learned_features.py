@@ -98,7 +98,7 @@ show(
     Picture("Their difference", Heat(down - across, "difference")),
     caption="The upright joints outside the oval excite one filter, and the level joints inside it the "
     "other. In the difference, the oval is plain to see.",
-    alt="Three maps: an oval that is dark, the same oval bright, and a still clearer bright oval.",
+    alt="Three maps: an oval that is dark, the same oval bright, and a bright oval on an even ground.",
 )
 
 # %% tags=["claim"]
@@ -469,8 +469,8 @@ mine
 # ### Your walker under the mouse
 #
 # Once exercises 2 and 3 are right, the next cell puts your two methods beside `patch_walk`. Run it again
-# to fetch your photo and strokes from above. Where does the chain of similar patches reach farther than
-# the nearest marked one? `patch_walk` keeps β at 5.5, and has the frame to help it.
+# to fetch your photo and strokes from above. Where do the nearest marked patch and the chain of similar
+# patches disagree? `patch_walk` keeps β at 5.5, and has the frame to help it.
 
 # %%
 described = {}  # the network looks at each photo only once
