@@ -29,6 +29,12 @@ _EVALUATE = f"""async (value) => {{
   throw Error("The kernel aborts every request.");
 }}"""
 
+_REPLACE_CELLS = f"""(sources) => {{
+  const cells = {_NOTEBOOK}.content.model.sharedModel;
+  cells.insertCells(0, sources.map((source) => ({{ cell_type: "code", source }})));
+  cells.deleteCellRange(sources.length, cells.cells.length);
+}}"""
+
 _LOSE_REQUESTS = """() => {
   const { send } = WebSocket.prototype;
   WebSocket.prototype.send = function (data) {
@@ -84,6 +90,12 @@ class NotebookPage:
         failures = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
         if failures.count():
             raise RuntimeError(failures.first.inner_text())
+
+    def replace_cells(self, sources: Sequence[str]) -> None:
+        """Start afresh with other code, which is much quicker than a new page and kernel."""
+        self.evaluate("get_ipython().reset()")
+        self.errors.clear()
+        self.page.evaluate(_REPLACE_CELLS, sources)
 
     def kernel(self, method: str) -> None:
         """Call "restart" or "interrupt" on the kernel."""

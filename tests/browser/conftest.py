@@ -21,10 +21,23 @@ def lab(driver):
         yield running
 
 
+@pytest.fixture(scope="session")
+def run(lab):
+    """Run cells in the one page that tests share. A test that harms the kernel opens its own."""
+    with lab.open(["pass"]) as shared:
+        screen = shared.page.viewport_size
+
+        def run_cells(cells):
+            shared.page.set_viewport_size(screen)
+            shared.replace_cells(cells)
+            shared.run_all()
+            return shared
+
+        yield run_cells
+
+
 @pytest.fixture(scope="module")
-def notebook(lab, request):
-    """The test module's CELLS, run once, with the browser's options from its BROWSER."""
-    with lab.open(request.module.CELLS, **getattr(request.module, "BROWSER", {})) as opened:
-        opened.run_all()
-        yield opened
-        assert not [error for error in opened.errors if "blob:" in error]
+def notebook(run, request):
+    """The test module's CELLS, run once."""
+    yield (opened := run(request.module.CELLS))
+    assert not [error for error in opened.errors if "blob:" in error]

@@ -14,17 +14,25 @@ PHOTO = sample("coffee")
 SHAPE = PHOTO.shape[:2]
 CELLS = [
     "import numpy as np\nfrom segtools import Rectangle, sample\n"
-    "from segtools.widgets import GaussianExplorer",
+    "from segtools.widgets import GaussianExplorer, ThresholdExplorer",
     "e = GaussianExplorer(sample('coffee')); e",
     "other = GaussianExplorer(sample('chelsea'), Rectangle(100, 150, 130, 190)); other",
+    "gray = ThresholdExplorer([[0, 255]]); gray",
 ]
 # Two colors at random, but for a corner of one. No working copy can show such detail.
 LARGE = (
     "np.array([[200, 60, 30], [60, 200, 30]], np.uint8)[np.random.default_rng(0).integers("
     "0, 2, (3000, 4000), np.uint8) * (np.arange(3000) > 700)[:, None]]"
 )
-BROWSER = {"has_touch": True}
 CORNERS = [(50.3, 80.6), (120.7, 410.2), (330.4, 350.9), (200.1, 250.3), (290.2, 60.7)]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def touch_screen(notebook):
+    session = notebook.page.context.new_cdp_session(notebook.page)
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
+    yield
+    session.send("Emulation.setTouchEmulationEnabled", {"enabled": False})
 
 
 @pytest.fixture
@@ -345,19 +353,18 @@ def test_it_fits_a_laptop_and_follows_the_dark_theme(notebook, explorer):
     assert explorer.root.bounding_box()["height"] < 640
     assert explorer.root.evaluate("root => root.scrollWidth <= root.clientWidth")
     assert ink() < 80
-    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
-    explorer.page.locator("body[data-jp-theme-light='false']").wait_for(state="attached")
-    explorer.page.locator("#jupyterlab-splash").wait_for(state="detached")
-    assert ink() > 180
+    for theme, is_light in [("Dark", False), ("Light", True)]:
+        notebook.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+        body = explorer.page.locator(f"body[data-jp-theme-light='{str(is_light).lower()}']")
+        body.wait_for(state="attached")
+        explorer.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        assert ink() < 80 if is_light else ink() > 180
 
 
-def test_the_picture_follows_a_slider_that_an_upload_moves(lab):
-    cell = "import segtools.widgets as w; e = w.ThresholdExplorer([[0, 255]]); e"
-    with lab.open([cell]) as notebook:
-        notebook.run_all()
-        explorer = notebook.explorer()
-        for turn in range(3):
-            explorer.slide("threshold", 5)
-            ramp = np.tile(np.arange(150 + 20 * turn, 256, dtype=np.uint8), (60, 1))
-            explorer.upload("ramp.png", encoded(ramp, "PNG"))
-            assert_shows(explorer, ramp > notebook.evaluate("e.threshold"))
+def test_the_picture_follows_a_slider_that_an_upload_moves(notebook):
+    explorer = notebook.explorer(2)
+    for turn in range(3):
+        explorer.slide("threshold", 5)
+        ramp = np.tile(np.arange(150 + 20 * turn, 256, dtype=np.uint8), (60, 1))
+        explorer.upload("ramp.png", encoded(ramp, "PNG"))
+        assert_shows(explorer, ramp > notebook.evaluate("gray.threshold"))

@@ -111,7 +111,9 @@ def ask(host, expression, first=""):
 def test_every_control_at_every_position(host, name):
     explorer = show(host, f"example_of({name})")
     # The kernel notes each value that it is given, and so one question checks every sweep.
-    listen = "seen = []; e.listeners.append(lambda: seen.append(e.settings))"
+    listen = (
+        "seen, draw = [], e.on_change; e.on_change = lambda s: (seen.append(e.settings), draw(s))"
+    )
     describe = "{n: [c.looks(), getattr(c, 'steps', 0), c.value] for n, c in e.controls.items()}"
     controls, expected = ask(host, describe, listen), {}
     for setting, (looks, steps, first) in controls.items():

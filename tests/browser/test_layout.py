@@ -11,6 +11,7 @@ CELLS = [
     "ColorComparisonExplorer(wide, marks[1])",
     "WalkerExplorer(wide, marks)",
     "ThresholdExplorer(tall)",
+    "GaussianExplorer(wide, marks[1])",
 ]
 SCREENS = {"laptop": (1366, 768), "upright tablet": (768, 1024), "tablet": (1024, 768)}
 
@@ -46,6 +47,13 @@ def test_there_is_room_to_draw(notebook, screen):
         panels = explorer.root.locator(".segtools-panels").bounding_box()
         assert panels["y"] + panels["height"] - top < height - 140, index
         assert not overflows(explorer.root.locator(".segtools-title, .segtools-panels"))
+
+
+def test_a_high_window_shows_no_result_larger_than_the_drawing(notebook):
+    resize(notebook, 1366, 1000)
+    for index in range(5):
+        first, second, *_ = sides(notebook.explorer(index))
+        assert first >= second - 1, index
 
 
 def test_enlarge_keeps_the_slider_and_the_result_in_view(notebook):

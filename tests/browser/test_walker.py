@@ -18,7 +18,7 @@ CELLS = [
 
 def test_paint_three_labels_then_release_walkers(notebook):
     explorer = notebook.explorer(0)
-    assert "no seeds" in explorer.text("message")
+    assert "two labels" in explorer.text("message")
     explorer.drag([(88, 10), (88, 290), (155, 300), (160, 10)])
     assert "second one" in explorer.text("message")
     for label, column in [(2, 205), (3, 153)]:
