@@ -51,7 +51,6 @@ def configure(config: Config) -> None:
     config.GenerateFeedback.preprocessors = [MakeInert, *GenerateFeedback.preprocessors.default()]
     config.Execute.interrupt_on_timeout = False  # a loop can catch an interrupt, and go on
     config.Execute.shutdown_kernel = "immediate"
-    config.Execute.coalesce_streams = True
     config.Execute.store_widget_state = False
     config.Execute.extra_arguments = [
         "--HistoryManager.enabled=False",

@@ -176,12 +176,11 @@ def _drawn_names(cells: list[NotebookNode]) -> set[str]:
 def _doubt_blanks(cells: list[NotebookNode], released: list[NotebookNode]) -> None:
     """Where there is no answer, a marker should look if it may be in a cell that has no place."""
     added = [cell for cell in cells if remarks(cell).get("added")]
-    shows_work = any(cell.cell_type == "markdown" or remarks(cell)["outputs"] for cell in added)
     blanks, code = {cell.source for cell in released}, "\n".join(cell.source for cell in added)
     defined = set(re.findall(r"(?<=^def )\w+|^\w+(?= *=)", code, re.M))
     doubt = "The answer may be in one of the cells that the student added."
     for cell in filter(is_grade, cells):
-        if is_solution(cell) and cell.source in blanks and shows_work:
+        if is_solution(cell) and cell.source in blanks and added:
             remarks(cell)["doubts"] = [doubt]
         elif is_test(cell) and defined & set(re.findall(r"\((\w+)\)", cell.source)):
             remarks(cell).setdefault("doubt_if_failed", doubt)

@@ -379,6 +379,13 @@ def test_an_answer_is_found_on_either_side_of_its_blank(tiny, place):
     assert WRITTEN_BLANK not in by_name.values()
 
 
+def test_an_answer_written_as_a_comment_is_listed_for_marking(tiny):
+    hand_in_tiny(tiny, "ann.ipynb", before={WRITTEN: new_code_cell("# Because it is.")})
+    collect(tiny)
+    cells = nbformat.read(tiny.notebook("submitted", "tiny", "ann"), 4).cells
+    assert [cell.source for cell in cells if remarks(cell).get("doubts")] == [WRITTEN_BLANK]
+
+
 def test_blackboards_last_attempt_counts_and_its_receipts_do_not(tiny):
     for day in (12, 11):  # the older attempt is unpacked last
         name = f"Lab 1_ann_attempt_2026-03-{day}-09-00-00"
