@@ -54,25 +54,34 @@ def model_answers(project, *starts):
     return names
 
 
-def lesson_9(image):
-    """Its steps, with the top-hat, and with the cells made bright."""
-    top_hat = image - ndimage.grey_opening(image, size=25)
-    smooth = ndimage.gaussian_filter(top_hat.astype(float), 1)
+def lesson_9(image, is_dark, min_distance):
+    """Its top-hat, mask and watershed, with the cells made bright."""
+    bright = 255 - image if is_dark else image
+    smooth = ndimage.gaussian_filter(bright - ndimage.grey_opening(bright, 25).astype(float), 1)
     mask = ndimage.binary_opening(smooth > threshold_otsu(smooth), np.ones((3, 3)))
     distance = ndimage.distance_transform_edt(mask)
-    peaks = peak_local_max(distance, min_distance=6, exclude_border=False)
+    peaks = peak_local_max(distance, min_distance=min_distance, exclude_border=False)
     markers = np.zeros(mask.shape, int)
     markers[tuple(peaks.T)] = np.arange(1, len(peaks) + 1)
     return watershed(-distance, markers, mask=mask)
 
 
+def one_count(image, diameter):
+    return segtools.count_objects(image, diameter=diameter).labels
+
+
 def cells_share(kind, key):
+    """The rivals get the best of a few settings."""
     is_dark = np.median(key["given_practice"]) > 128
-    segment = {
-        "careful": model_answers("cells", "def segment_cells")["segment_cells"],
-        "pasted": lambda image: lesson_9(255 - image if is_dark else image),
-        "one call": lambda image: segtools.count_objects(image).labels,
-    }[kind]
+    methods = {
+        "careful": [model_answers("cells", "def segment_cells")["segment_cells"]],
+        "pasted": [functools.partial(lesson_9, is_dark=is_dark, min_distance=d) for d in (4, 6, 9)],
+        "one call": [functools.partial(one_count, diameter=d) for d in (None, 18)],
+    }
+    return max(cells_share_of(segment, key) for segment in methods[kind])
+
+
+def cells_share_of(segment, key):
     found = [segment(field) for field in [*key["given_control"], *key["given_treated"]]]
     areas = [np.bincount(clear_border(labels).ravel())[1:] for labels in found]
     control, treated = np.concatenate(areas[:3]), np.concatenate(areas[3:])
