@@ -18,7 +18,6 @@ EVIDENCE = 2  # the least of area / perimeter × (edge - 1). Noise stays below i
 class Regions:
     """Bright regions that do not overlap. From `nodes` on, entry i describes label i + 1."""
 
-    smooth: np.ndarray
     labels: np.ndarray
     nodes: np.ndarray  # its index among the tree's candidates
     area: np.ndarray
@@ -31,10 +30,11 @@ class ComponentTree:
     """The candidates: all regions above any threshold whose outline is steeper than noise makes it.
 
     `gray` is finite, and has any number of axes. Only its `valid` pixels take part. `clutter` is
-    the slope that is found anywhere: that `quantile` of all slopes, and at least `rounding`.
+    the slope that is found anywhere: it is told from the lowest `share` of them, and is at least
+    `rounding`.
 
-    Each candidate has an `area`, a `width` (a disk's diameter, from area / perimeter), an `edge`
-    (the slope on its outline, over the clutter) and its `evidence` (above 1).
+    Each candidate has an `area`, a `width` (a disk's diameter, from area / perimeter), and an
+    `edge` (the slope on its outline, over the clutter).
     """
 
     def __init__(
@@ -42,15 +42,15 @@ class ComponentTree:
         gray: np.ndarray,
         valid: np.ndarray,
         rounding: float,
+        share: float = 0.5,
         blur: float = BLUR,
-        quantile: float = 0.5,
     ) -> None:
         self.smooth, self.valid = blurred(gray, blur), valid
         self.slope = np.maximum(_slope(self.smooth), max(rounding, np.ptp(self.smooth) / 6e4) or 1)
         sample = self.slope[valid] if valid.any() else np.ones(1)
-        rank = int(quantile * len(sample))
+        rank = int(share * len(sample))
         # The slopes of noise follow Rayleigh's law. This makes any quantile of them their median.
-        self.clutter = float(np.partition(sample, rank)[rank] / np.sqrt(-np.log2(1 - quantile)))
+        self.clutter = float(np.sort(sample)[rank] / np.sqrt(-np.log2(1 - share)))
 
         nodes, parents, is_whole, (area, length, logs) = self._grow()
         # A geometric mean, so that an outline with one weak side is weak.
@@ -59,7 +59,6 @@ class ComponentTree:
         kept = np.flatnonzero((edge - 1) * thickness > EVIDENCE)
         self.area, self.edge = area[kept], edge[kept]
         self.width = 2.5 * gray.ndim * self.area / length[kept]  # a staircase is a quarter longer
-        self.evidence = (self.edge - 1) * thickness[kept] / EVIDENCE
 
         numbers = np.zeros(len(parents), np.int32)
         numbers[kept] = np.arange(1, len(kept) + 1)
@@ -100,7 +99,7 @@ class ComponentTree:
         low = means(labels, around(np.minimum, around(np.minimum, self.smooth)), rim)
         height = np.maximum(means(labels, self.smooth, labels > 0) - low, self.clutter)
         nodes = np.flatnonzero(is_chosen)
-        return Regions(self.smooth, labels, nodes, self.area[nodes], self.edge[nodes], low, height)
+        return Regions(labels, nodes, self.area[nodes], self.edge[nodes], low, height)
 
 
 def bright_regions(
@@ -113,17 +112,24 @@ def bright_regions(
 
 def means(labels: np.ndarray, values: np.ndarray, where: np.ndarray) -> np.ndarray:
     """For each label from 1 on, the mean of the values at those of its pixels that are `where`."""
-    owners, count = labels[where].astype(np.intp), labels.max() + 1
-    return (np.bincount(owners, values[where], count) / np.bincount(owners, None, count).clip(1))[
-        1:
-    ]
+    where = np.flatnonzero(where)
+    owners, count = labels.take(where).astype(np.intp), labels.max() + 1
+    totals = np.bincount(owners, values.take(where), count)
+    return totals[1:] / np.bincount(owners, None, count)[1:].clip(1)
 
 
-def weighted_quantile(values: np.ndarray, weights: np.ndarray, share: float = 0.5) -> float:
-    """The value below which lies that share of the weight, interpolated between the values."""
+def maxima(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each label from 0 on, the greatest of its values, or 0."""
+    tops = np.zeros(labels.max(initial=0) + 1, values.dtype)
+    np.maximum.at(tops, labels, values)
+    return tops
+
+
+def quantile(values: np.ndarray, weights: np.ndarray, share: float = 0.5) -> float:
+    """The value below which lies that share of the weight, interpolated, or 1 if none."""
     order = np.argsort(values)
     below = np.cumsum(weights[order]) - weights[order] / 2
-    return float(np.interp(share * weights.sum(), below, values[order]))
+    return float(np.interp(share * weights.sum(), below, values[order])) if len(values) else 1
 
 
 def around(combine: np.ufunc, values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Otsu's threshold, unmoved by hot pixels and by missing data."""
 
 import numpy as np
+from skimage.filters import threshold_otsu
 
 from segtools.inputs import measured_pixels, robust_range, valid_pixels
 
@@ -15,18 +16,7 @@ def otsu_threshold(gray: np.ndarray) -> float:
         values = gray[valid_pixels(gray)]
     else:
         values = values.clip(*np.array(robust_range(gray), values.dtype))
-    if values.min() == values.max():
-        return float(values[0])
-    if values.dtype.kind == "f":
-        counts, edges = np.histogram(values, 256)
-        levels = (edges[:-1] + edges[1:]).astype(float) / 2
-    else:
-        counts = np.bincount(values)[values.min() :]
-        levels = np.arange(len(counts), dtype=float) + values.min()
-    below, sum_below = counts.cumsum(dtype=float), (counts * levels).cumsum()
-    above, sum_above = below[-1] - below[:-1], sum_below[-1] - sum_below[:-1]
-    between = below[:-1] * above * (sum_below[:-1] / below[:-1] - sum_above / above) ** 2
-    return float(levels[between.argmax()])
+    return float(threshold_otsu(values))
 
 
 def exact_otsu_threshold(values: np.ndarray) -> float:

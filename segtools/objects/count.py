@@ -1,31 +1,32 @@
 """Count and measure separate objects, with nothing to tune."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
+from segtools import inputs
 from segtools.fast.progress import interruptible
-from segtools.inputs import as_channels, as_number, as_rgba, as_spacing, as_viewed, measured_pixels
-from segtools.objects.blobs import bright_objects
-from segtools.objects.foreground import estimate_background, local_threshold, round_holes
-from segtools.objects.grids import bounding_box, coarser, nearest
+from segtools.objects import voting
+from segtools.objects.edits import keep_only
+from segtools.objects.ellipses import ball_diameter
 from segtools.objects.measuring import Table, measure_objects
-from segtools.objects.outlines import trace_outlines, without_specks
-from segtools.objects.splitting import distance_to_background, flood_from_peaks, merge_basins
-from segtools.resizing import resample
+from segtools.objects.search import Parts, Search
+from segtools.objects.views import Field, View
+from segtools.regions import around, maxima, quantile
+from segtools.resizing import resample, resample_labels
 from segtools.results import Result
 
 MAX_PIXELS = 50_000_000
-WORKING_DIAMETER = 9.5  # pixels: enough to see an object's shape
-BLUR = 0.3  # a Gaussian's σ in working pixels, combined with one of half an original pixel
-# The share of the pixels' noise that is held to outlast the smoothing. It is on the high side,
-# so that a few stray photons on a flat background never make an object.
-NOISE_KEPT = 0.7
-# The watershed floods the distance from the background, in radii, plus this times the brightness.
-BRIGHTNESS_WEIGHT = 0.7
+WORKING_DIAMETER = 16  # pixels: enough to see a neck
+BLUR = 0.65  # a Gaussian's σ, in those pixels
+LEEWAY = 1.5  # diameters within this factor count as the same
+LIKENESS = 0.45  # the least, of a part to the voters, in width, edge and shape together
+FLAT = 1.4  # an object whose peak is at most this times its mean has a flat top
+NOISY = 6  # at an edge of so many clutters, an outline follows the pixels and their blur equally
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +39,10 @@ class CountedObjects(Result):
         0 on the background, and 1 to `count` on the objects.
     diameter : float
         The typical diameter that the search used, in the units of `spacing`.
+    looked_for : str
+        Such as "dark objects, 14 pixels wide".
+    note : str
+        Why the count is 0, or why most of what was seen is left out. Otherwise empty.
     stages : dict of ndarray
         "flattened", "foreground", "distance", "basins" and "merged", on the working grid.
     """
@@ -46,8 +51,11 @@ class CountedObjects(Result):
     labels: np.ndarray
     diameter: float
     spacing: tuple[float, ...]
-    unit: str | None = None
-    stages: dict[str, np.ndarray] = field(default_factory=dict)
+    unit: str | None
+    stages: dict[str, np.ndarray]
+    looked_for: str
+    note: str
+    roi: np.ndarray | None
 
     @property
     def count(self) -> int:
@@ -62,31 +70,33 @@ class CountedObjects(Result):
     @cached_property
     def table(self) -> Table:
         """One row for each object. `measure_objects` describes the columns."""
-        return measure_objects(self.labels, self.image, spacing=self.spacing, unit=self.unit)
+        image = self.image if self.roi is None else inputs.with_no_data(self.image, ~self.roi)
+        return measure_objects(self.labels, image, spacing=self.spacing, unit=self.unit)
 
     def _shown(self) -> tuple[np.ndarray, np.ndarray]:
         plane = len(self.labels) // 2 if self.labels.ndim == 3 else ...
         return self.image[plane], self.labels[plane]
 
     def __repr__(self) -> str:
-        return f"<CountedObjects: {self.count} found>"
+        text = f"{self.count} found. Looked for {self.looked_for}. {self.note}"
+        return f"<CountedObjects: {text.strip()}>"
 
 
 @interruptible
 def count_objects(
     image: ArrayLike,
     *,
+    roi: ArrayLike | None = None,
+    example: ArrayLike | None = None,
     diameter: float | None = None,
     spacing: ArrayLike | None = None,
     unit: str | None = None,
 ) -> CountedObjects:
     """Find, separate and number the roundish objects in an image or a volume.
 
-    The objects may be brighter or darker than their background, touch each other, and lie under
-    uneven light. They should be 4 pixels wide or more.
-
-    The uneven light is subtracted, a local threshold finds the foreground, and a watershed of its
-    distance transform separates the objects. Each is then outlined at its own half height.
+    The objects may be bright, dark or colored, touch each other, and lie under uneven light. They
+    should be 4 pixels wide or more. Every region above any threshold is judged against its own
+    surroundings, and cut at its necks. The round parts vote for what to look for.
 
     Parameters
     ----------
@@ -94,8 +104,12 @@ def count_objects(
         `(H, W)` or `(Z, H, W)`, with one more axis for any channels. Of three axes, the last is
         taken for channels if it has at most four entries. A `spacing` of two or three
         numbers overrules that.
+    roi : array_like of bool, optional
+        Where to count.
+    example : array_like of bool, optional
+        A rough mask of one object. Only those of its color, and of half to twice its width, count.
     diameter : float, optional
-        The objects' typical diameter, in the units of `spacing`. It is found if not given.
+        The objects' typical diameter, in the units of `spacing`, for when the vote is wrong.
     spacing : float or sequence of float, optional
         The size of a pixel, or its size along each axis. The table is in these units.
     unit : str, optional
@@ -104,45 +118,118 @@ def count_objects(
     Returns
     -------
     CountedObjects
-        With `labels`, `mask`, `count`, `table`, `diameter` and `stages`.
+        With `labels`, `mask`, `count`, `table`, `looked_for`, `note`, `diameter` and `stages`.
 
     References
     ----------
-    L. Vincent and P. Soille, "Watersheds in digital spaces", IEEE TPAMI 13(6), 1991.
+    P. Salembier, A. Oliveras and L. Garrido, IEEE Transactions on Image Processing 7(4), 1998.
     """
     image, pixel, diameter = _checked(image, spacing, diameter)
-    measured = measured_pixels(image, len(pixel))
-    box = bounding_box(measured)
+    measured = inputs.measured_pixels(image, len(pixel))
+    roi = None if roi is None else _marked(roi, measured, "roi")
+    valid = measured if roi is None else roi
+    box = (...,) if valid.all() else ndimage.find_objects(valid.view(np.uint8))[0]
+    field = Field(inputs.with_no_data(image[box], ~measured[box]), valid[box], pixel)
 
-    # 1. Find the objects' polarity and size, and shrink them to about 10 pixels wide.
-    signal, diameter, noise, rounding = bright_objects(image[box], measured[box], pixel, diameter)
-    shape = coarser(signal.shape, diameter / WORKING_DIAMETER / pixel)
-    step = np.divide(signal.shape, shape)
-    size, valid = diameter / (pixel * step), nearest(measured[box], shape)
-    smooth = ndimage.gaussian_filter(resample(signal, shape), np.hypot(BLUR, 0.5 / step))
+    if example is None:
+        search, is_kept, size = _most_voted(field, diameter)
+    else:
+        search, is_kept, size = _like(field, _marked(example, valid, "example")[box], diameter)
+    labels = np.zeros(valid.shape, np.int32)
+    labels[box] = _outlined(field, search, is_kept)
 
-    # 2. Subtract the uneven light, and threshold locally.
-    least_noise = max(NOISE_KEPT * noise / step.prod() ** 0.25, rounding)
-    background, contrast = estimate_background(smooth, valid, size, least_noise)
-    flat = smooth - background
-    threshold, peak = local_threshold(flat, size, contrast)
-    holes = round_holes(flat > threshold, size)
-    flat[holes] = peak[holes] = contrast.typical
-    foreground = (flat > threshold) | holes
+    names = "flattened", "foreground", "distance", "basins", "merged"
+    stages = {name: getattr(search.parts, name) for name in names}
+    sought = f"{search.view.name} objects, {size / field.finest:.0f} pixels wide"
+    words = sought if size else "round objects of any size", _note(search.parts, is_kept)
+    scale = diameter or size, tuple(pixel.tolist()), unit
+    return CountedObjects(image.copy(), labels, *scale, stages, *words, roi)
 
-    # 3. Split at every peak by a watershed, and merge the basins that belong together.
-    distance = distance_to_background(foreground, 2 / size)
-    relief = distance + BRIGHTNESS_WEIGHT * flat / peak
-    basins = flood_from_peaks(relief, foreground)
-    merged = merge_basins(basins, relief, flat, size, contrast.noise)
 
-    # 4. Outline each object at full size.
-    outlined = trace_outlines(signal, merged, flat, background, contrast)
-    labels = np.zeros(measured.shape, np.int32)
-    labels[box] = without_specks(outlined * measured[box], diameter / pixel)
-    stages = {"flattened": flat, "foreground": foreground, "distance": distance}
-    stages |= {"basins": basins, "merged": merged}
-    return CountedObjects(image.copy(), labels, diameter, tuple(pixel.tolist()), unit, stages)
+def _most_voted(field: Field, diameter: float | None) -> tuple[Search, np.ndarray, float]:
+    """The search for what gets most votes, which of its parts are objects, and their diameter."""
+    search = voting.elect(field)
+    size, small = (search.typical_diameter(q) * (voting.support(search) > 0) for q in (0.5, 0.25))
+    if diameter and not diameter / LEEWAY < size < diameter * LEEWAY:
+        size = small = diameter
+        search = max(_searches(field, size), key=lambda each: voting.support_at(each, size))
+    elif size:
+        (search,) = _searches(field, size, search.view)
+    return search, _is_object(search, small or np.inf), size and search.typical_diameter()
+
+
+def _like(
+    field: Field, example: np.ndarray, diameter: float | None
+) -> tuple[Search, np.ndarray, float]:
+    """The same, for the view in which a part best matches the example."""
+
+    def match(search: Search) -> float:
+        return voting.overlaps(search, example).max(initial=0) ** 4 * search.parts.votes.sum()
+
+    size = diameter or field.finest * float(ball_diameter(example.sum(), field.ndim))
+    search = max(_searches(field, size), key=match)
+    if not (overlaps := voting.overlaps(search, example)).any():
+        return search, overlaps > 0, size
+    sizes, part = search.parts.diameter * search.step, int(overlaps.argmax())
+    size = diameter or float(sizes[part])
+    is_like = (sizes < 2 * size) & ((sizes > size / 2) | search.parts.is_cut)
+    is_like &= voting.has_color_of(field, search, part) & _is_object(search, size / LEEWAY)
+    return search, is_like | (overlaps > 0.5), size
+
+
+def _searches(field: Field, diameter: float, view: View | None = None) -> Iterator[Search]:
+    """In one view or in all, at the scale that suits a diameter. A volume needs fewer pixels."""
+    step = diameter / WORKING_DIAMETER * field.ndim / 2
+    blur = BLUR * min(step / field.finest, 1)  # small objects are not enlarged, but blurred less
+    step = max(step, field.finest)
+    for each in [view] if view else field.views(field.grid(step)):
+        yield Search(field, each, step, 2 * diameter, blur)
+
+
+def _is_object(search: Search, small: float) -> np.ndarray:
+    """Whether each part is enough like the smaller and fainter voters. A bit of a rim is not."""
+    parts = search.parts
+    width = np.minimum(parts.width * search.step / small, 1)
+    edge = np.minimum(parts.edge / quantile(parts.edge, parts.votes, 0.25), 1)
+    shape = np.where(parts.is_cut, np.cbrt(parts.roundness), parts.roundness)  # the rest is unseen
+    return np.sqrt(width * edge * parts.region_fit) * np.cbrt(shape) > LIKENESS
+
+
+def _outlined(field: Field, search: Search, is_kept: np.ndarray) -> np.ndarray:
+    """Labels at full size. Each outline runs at its own object's level."""
+    parts, shape = search.parts, field.valid.shape
+    # A flat object ends at half its height. A dome fades out lower.
+    peak = quantile(maxima(parts.labels.ravel(), parts.flattened.ravel())[1:], parts.votes)
+    level = min(FLAT / peak ** (2 / field.ndim), 1) ** 3 / 2
+    core = around(np.minimum, parts.foreground)  # a dark spot in there is no hole
+    margin = (np.where(core, 1, parts.flattened) - level) * parts.height
+    # The working copy lacks the finest detail. The clearer the edges, the more of it is put back.
+    edge = quantile(parts.edge, parts.votes, 0.25) * field.finest / search.step
+    trust = edge / (edge + NOISY)
+    threshold = resample(trust * search.tree.smooth - margin, shape)
+    inside = (trust * field.seen(search.view, shape) > threshold) & field.valid
+    labels = keep_only(parts.labels, np.append(False, is_kept))
+    labels = np.where(parts.foreground, labels, around(np.maximum, labels))
+    labels = resample_labels(labels, shape, field.ndim) * inside
+    is_left = np.bincount(labels[inside], minlength=1) > 0
+    return labels if is_left[1:].all() else keep_only(labels, is_left)
+
+
+def _note(parts: Parts, is_kept: np.ndarray) -> str:
+    advice = "If that is wrong, give an example of one object, or a region to count in."
+    if not is_kept.any():
+        return f"Nothing like that stands out from the noise. {advice}"
+    if min(is_kept.mean(), np.average(is_kept, weights=parts.diameter**2)) < 0.5:
+        return f"Left out {np.sum(~is_kept)} patches of another size, shape or contrast. {advice}"
+    return ""
+
+
+def _marked(mask: ArrayLike, valid: np.ndarray, name: str) -> np.ndarray:
+    """The `valid` pixels of a mask, of which there must be some."""
+    marked = inputs.as_mask(mask, valid.shape, name, volume=valid.ndim == 3) & valid
+    if not marked.any():
+        raise ValueError(f"The {name} must cover some of the pixels that are to be searched.")
+    return marked
 
 
 def _checked(
@@ -152,9 +239,11 @@ def _checked(
     shape, given = np.shape(image), np.size(1 if spacing is None else spacing)
     is_volume = len(shape) > 3 or (len(shape) == 3 and given != 2 and (shape[2] > 4 or given == 3))
     ndim = 3 if is_volume else 2
-    array, pixel = as_channels(image, MAX_PIXELS, ndim), np.array(as_spacing(spacing, ndim))
-    if ndim == 2 and array.shape[2:] == (4,) and as_rgba(array) is not None:
-        array = as_viewed(array)
+    array = inputs.as_channels(image, MAX_PIXELS, ndim)
+    pixel = np.array(inputs.as_spacing(spacing, ndim))
+    if ndim == 2 and array.shape[2:] == (4,) and inputs.as_rgba(array) is not None:
+        array = inputs.as_viewed(array)
     if diameter is not None:
-        diameter = as_number(diameter, "diameter", 2 * pixel.min(), max(shape[:ndim] * pixel))
+        longest = max(shape[:ndim] * pixel)
+        diameter = inputs.as_number(diameter, "diameter", 2 * pixel.min(), longest)
     return array, pixel, diameter

@@ -4,8 +4,6 @@ import numpy as np
 from scipy import ndimage
 from skimage.measure import label
 
-from segtools.objects.outlines import keep_only
-
 
 def split_objects(labels: np.ndarray, line: np.ndarray) -> np.ndarray:
     """Cut each object that the line runs right across. The line's pixels go to the nearest part."""
@@ -32,7 +30,11 @@ def merge_objects(labels: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 
 def add_object(labels: np.ndarray, region: np.ndarray) -> np.ndarray:
-    """Make a new object of the background within the region."""
+    """Make a new object of the background within the region, unless that holds one already."""
+    if (2 * np.bincount(labels[region], None, labels.max() + 1) > np.bincount(labels.ravel()))[
+        1:
+    ].any():
+        return labels
     return np.where(region & (labels == 0), labels.max() + 1, labels)
 
 
@@ -47,3 +49,8 @@ def _touched(labels: np.ndarray, drawn: np.ndarray) -> np.ndarray:
 
 def _without(labels: np.ndarray, numbers: np.ndarray) -> np.ndarray:
     return keep_only(labels, ~np.isin(np.arange(labels.max() + 1), numbers))
+
+
+def keep_only(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
+    """Renumber from 1 the labels at which `kept` is True. The others become background."""
+    return np.append(0, np.cumsum(kept[1:]) * kept[1:]).astype(np.int32).take(labels)

@@ -1,45 +1,57 @@
 """The moments of labeled regions, and the ellipses that they define."""
 
-import itertools
-import math
-
 import numpy as np
 
-_PIXEL_MOMENTS = np.diag([0, 1 / 12, 1 / 12, 1 / 12])  # of a solid unit square, about its center
+from segtools.fast.trees.basins import add_moments
+
+MISFIT = 14  # how much more a bad fit to an ellipse counts than a long ellipse does
 
 
 def moments(labels: np.ndarray) -> np.ndarray:
-    """For each label, the sum over its pixels of v vᵀ, where v = (1, row, column).
+    """A row for each label from 0 on: its area, and its sums of coordinates and of their products.
 
-    The first row holds the area and the sums of the coordinates. The moments of a union of
-    regions are the sum of theirs. Entry 0, for the background, is zero.
+    The moments of a union of regions are the sum of theirs. The background's are zero.
     """
-    where = np.flatnonzero(labels > 0)
-    owners, count = labels.ravel()[where].astype(np.intp), int(labels.max()) + 1
-    v = (np.ones(len(where)), *np.unravel_index(where, labels.shape))
-    sums = np.zeros((count, len(v), len(v)))
-    for i, j in itertools.combinations_with_replacement(range(len(v)), 2):
-        sums[:, i, j] = sums[:, j, i] = np.bincount(owners, v[i] * v[j], count)
+    sums = np.zeros((labels.max() + 1, 10))
+    add_moments(np.ascontiguousarray(labels, np.int32).reshape(-1, *labels.shape[-2:]), sums)
     return sums
 
 
 def covariance(sums: np.ndarray) -> np.ndarray:
-    """The covariance of the points of a region, whose pixels are taken as solid squares."""
-    means = sums / sums[..., :1, :1] + _PIXEL_MOMENTS[: sums.shape[-1], : sums.shape[-1]]
-    return means[..., 1:, 1:] - means[..., 1:, :1] * means[..., :1, 1:]
+    """`(3, 3, region)`. A pixel is a solid cube, whose own variance is 1/12."""
+    means = sums.T / sums[:, 0]
+    products, center = means[[[4, 5, 6], [5, 7, 8], [6, 8, 9]]], means[1:4]
+    return products - center * center[:, None] + np.eye(3)[..., None] / 12
 
 
-def ellipse_area(sums: np.ndarray) -> np.ndarray:
+def ellipse_area(sums: np.ndarray, ndim: int) -> np.ndarray:
     """The area of the ellipse, or volume of the ellipsoid, that has a region's covariance.
 
     It equals the region's own area if that is an ellipse, and is larger for any other shape.
     """
-    ndim = sums.shape[-1] - 1
-    # This determinant equals the covariance's, and takes fewer steps.
-    spread = np.linalg.det(sums / sums[..., :1, :1] + _PIXEL_MOMENTS[: ndim + 1, : ndim + 1])
-    return ball_volume(2 * math.sqrt(ndim + 2), ndim) * spread**0.5
+    (zz, zy, zx), (_, yy, yx), (_, _, xx) = covariance(sums)
+    if ndim == 2:
+        return 4 * np.pi * np.sqrt(yy * xx - yx * yx)
+    determinant = zz * (yy * xx - yx * yx) - zy * (zy * xx - 2 * yx * zx) - zx * zx * yy
+    return 4 / 3 * np.pi * np.sqrt(5**3 * determinant)
 
 
-def ball_volume(diameter: float, ndim: int) -> float:
+def fit(sums: np.ndarray, ndim: int) -> np.ndarray:
+    """1 for an ellipse, 0.95 for a square, 0.83 for a triangle, and less for a clump or a ring."""
+    return np.minimum(sums[:, 0] / ellipse_area(sums, ndim), 1)
+
+
+def roundness(sums: np.ndarray, ndim: int) -> np.ndarray:
+    """1 for a disk, 0.8 for an ellipse twice as long as wide, and far less for other shapes."""
+    variance = covariance(sums)[-ndim:, -ndim:].trace() / ndim
+    disk = ball_volume(2 * np.sqrt((ndim + 2) * variance), ndim)
+    return fit(sums, ndim) ** (MISFIT - 1) * sums[:, 0] / disk
+
+
+def ball_volume(diameter: np.ndarray | float, ndim: int) -> np.ndarray:
     """The area of a disk, or the volume of a sphere."""
-    return math.pi * diameter**ndim / (4 if ndim == 2 else 6)
+    return np.pi * np.power(diameter, ndim) / (2 * ndim)
+
+
+def ball_diameter(volume: np.ndarray | float, ndim: int) -> np.ndarray:
+    return np.power(volume / ball_volume(1, ndim), 1 / ndim)

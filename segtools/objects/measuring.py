@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from segtools.inputs import as_channels, as_labels, as_spacing, measured_pixels
-from segtools.objects.ellipses import ball_volume, covariance, moments
+from segtools.objects.ellipses import ball_diameter, covariance, moments
 
 Table = dict[str, np.ndarray]
 
@@ -22,7 +22,8 @@ def measure_objects(
     Parameters
     ----------
     labels : array_like of int
-        0 on the background, and one positive number on each object.
+        0 on the background, and one positive number on each object. In a mask of 0 and 255, each
+        connected part is an object.
     image : array_like, optional
         Where to measure brightness. It need not be the image that the labels came from.
     spacing : float or sequence of float, optional
@@ -46,15 +47,17 @@ def measure_objects(
     ndim = labels.ndim
     pixel = np.array(as_spacing(spacing, ndim))
     sums = moments(labels)[1:]
-    size = sums[:, 0, 0] * pixel.prod()
-    axes = 2 * np.sqrt((ndim + 2) * np.linalg.eigvalsh(covariance(sums) * np.outer(pixel, pixel)))
-    centroid = (sums[:, 0, 1:] / sums[:, 0, :1]).T
+    size = sums[:, 0] * pixel.prod()
+    axes = 2 * np.sqrt(
+        (ndim + 2) * np.linalg.eigvalsh(covariance(sums)[-ndim:, -ndim:].T * np.outer(pixel, pixel))
+    )
+    centroid = sums.T[4 - ndim : 4] / sums[:, 0]
     table = {
         "label": numbers,
         **dict(zip(("plane", "row", "column")[-ndim:], centroid, strict=True)),
     }
     table["area" if ndim == 2 else "volume"] = size
-    table["diameter"] = (size / ball_volume(1, ndim)) ** (1 / ndim)
+    table["diameter"] = ball_diameter(size, ndim)
     table["length"], table["width"] = axes[:, -1], axes[:, 0]
     table["unit"] = np.full(len(numbers), unit or ("pixel" if (pixel == 1).all() else "unnamed"))
     measured = np.ones(labels.shape, bool)
@@ -80,6 +83,8 @@ def numbered_in_order(
     array = as_labels(labels, shape, name, volume=True)
     inside = array > 0
     numbers = np.unique(array[inside])
+    if numbers.tolist() in ([255], [65535]):  # a mask, as it is saved
+        return numbered_in_order(ndimage.label(inside)[0], shape, name)
     renumbered = np.zeros(array.shape, np.int32)
     renumbered[inside] = np.searchsorted(numbers, array[inside]) + 1
     return numbers, renumbered

@@ -1,96 +1,79 @@
 """Telling touching objects apart: flood from every peak, then merge what is one object."""
 
-import math
-from collections.abc import Iterator
+import itertools
 
 import numpy as np
 from scipy import ndimage
-from skimage.segmentation import watershed
 
-from segtools.objects.ellipses import ball_volume, ellipse_area, moments
+from segtools.fast.trees.basins import flood, lower_distances
+from segtools.objects.ellipses import MISFIT, ball_volume, ellipse_area, fit, moments
+from segtools.regions import Regions, around, framed, maxima, unframed
 
-# What speaks against merging two basins. The weights were fitted on images of nuclei.
-NECK, SHAPE, SEAM, SIZE = 5.0, 12.0, 4.0, 0.8
-LARGEST_SIZE_TERM = 0.7  # so that a large object with a good shape still stays whole
-
-
-def distance_to_background(mask: np.ndarray, spacing: np.ndarray) -> np.ndarray:
-    """SciPy's distance transform, in float32, and with no arithmetic spent on the background."""
-    if mask.all():
-        return np.ones(mask.shape, np.float32)
-    closest = ndimage.distance_transform_edt(mask, spacing, False, return_indices=True)
-    where = np.flatnonzero(mask)
-    offsets = closest.reshape(mask.ndim, -1)[:, where] - np.unravel_index(where, mask.shape)
-    distance = np.zeros(mask.shape, np.float32)
-    distance.flat[where] = np.sqrt(spacing**2 @ offsets**2)
-    return distance
+NECK = 0.2  # a saddle that lies this share below a peak is enough to make it an object
 
 
-def flood_from_peaks(height: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    """The watershed, with one basin for each local maximum of `height`."""
-    peaks = mask & (height == ndimage.maximum_filter(height, 3))
-    return watershed(-height, ndimage.label(peaks, np.ones((3,) * mask.ndim))[0], mask=mask)
+def with_round_holes(regions: Regions, widest: float) -> np.ndarray:
+    """Labels in which each ring owns its inside. The gaps in a clump, which are pointed, stay."""
+    labels = regions.labels
+    holes = (unframed(ndimage.label(~framed(labels > 0))[0]) - 1).clip(0)  # the first is outside
+    sums, inside = moments(holes)[1:], holes > 0
+    hosts = maxima(holes[inside], around(np.maximum, labels)[inside])
+    # Blur rounds off a small gap, so the smaller a hole is for its region, the rounder it must be.
+    is_round = (1 - fit(sums, labels.ndim)) ** 2 < sums[:, 0] / regions.area[hosts[1:] - 1] / 4
+    hosts[1:] *= is_round & (sums[:, 0] < ball_volume(widest, labels.ndim))
+    return labels + hosts.take(holes)
 
 
-def merge_basins(
-    basins: np.ndarray, height: np.ndarray, flat: np.ndarray, size: np.ndarray, noise: float
-) -> np.ndarray:
-    """Join neighboring basins, those with the highest saddle first, unless that costs over 1.
+def distance_to_background(mask: np.ndarray) -> np.ndarray:
+    """As SciPy's `distance_transform_edt`, with no time spent on the background."""
+    squares = framed(mask * np.float32(max(mask.shape) ** 2) + 1) - 1
+    pixels = np.flatnonzero(squares > 0)
+    for stride in squares.strides:
+        lower_distances(squares.flatten(), pixels, stride // squares.itemsize, squares.ravel())
+    return np.sqrt(unframed(squares))
 
-    The cost is high if the two meet in a narrow neck, if their union is less like an ellipse than
-    they are apart, if a dark seam runs between them, and if the union is unusually large.
+
+def split_at_necks(relief: np.ndarray, diameter: float) -> tuple[np.ndarray, np.ndarray]:
+    """The watershed's basins, one for each peak, and the objects that they merge into.
+
+    A basin joins a higher neighbor unless there is evidence against it: a deep neck between them,
+    a union that fits an ellipse worse than they do apart, or one that is too large.
     """
-    sums = moments(basins)
-    inside = basins > 0
-    light = np.bincount(basins[inside], flat[inside], len(sums))
-    top = np.zeros(len(sums), height.dtype)
-    np.maximum.at(top, basins[inside], height[inside])
-    typical_area = ball_volume(1, basins.ndim) * size.prod()
-    ellipses = np.r_[0, ellipse_area(sums[1:])]
-    parent = list(range(len(sums)))
+    basins, tops, pairs, saddles = _watershed(relief)
+    owners, sums, ndim = np.arange(len(tops)), moments(basins), relief.ndim
+    while True:
+        higher, lower = np.sort(owners[pairs], axis=0)
+        best = np.sort(np.unique(higher * len(tops) + lower, return_index=True)[1])
+        best = best[higher[best] != lower[best]]  # the highest saddle between each two neighbors
+        pairs, saddles, higher, lower = pairs[:, best], saddles[best], higher[best], lower[best]
 
-    contacts = _contacts(basins, height, flat)
-    for a, b, saddle, seam in sorted(contacts, key=lambda c: -c[2] / min(top[c[0]], top[c[1]])):
-        a, b = _root(parent, a), _root(parent, b)
-        if a == b:
-            continue
-        union = sums[a] + sums[b]
-        area, ellipse = union[0, 0], ellipse_area(union)
-        cost = (
-            NECK * (1 - saddle / min(top[a], top[b]))
-            + SHAPE * (ellipse - ellipses[a] - ellipses[b]) / area
-            + SEAM * (seam - noise / 2) / min(light[a] / sums[a, 0, 0], light[b] / sums[b, 0, 0])
-            + SIZE * min(math.log(area / typical_area), LARGEST_SIZE_TERM)
-        )
-        if cost < 1:
-            parent[b], sums[a], ellipses[a] = a, union, ellipse
-            light[a], top[a] = light[a] + light[b], max(top[a], top[b])
-    return np.array([_root(parent, basin) for basin in range(len(parent))], np.int32).take(basins)
+        union = sums[higher] + sums[lower]
+        apart = ellipse_area(sums[higher], ndim) + ellipse_area(sums[lower], ndim)
+        neck = 1 - saddles / tops[lower]
+        misfit = (ellipse_area(union, ndim) - apart) / union[:, 0]
+        excess = np.log(np.minimum(union[:, 0] / ball_volume(diameter, ndim), 2))
+        joins = np.flatnonzero(neck / NECK + MISFIT * misfit + excess < 1)
+        if len(joins) == 0:
+            return basins, np.unique(owners, return_inverse=True)[1].astype(np.int32).take(basins)
+
+        # Each basin joins one neighbor, and waits if that one is itself about to join another.
+        joins = joins[np.unique(lower[joins], return_index=True)[1]]
+        joins = joins[~np.isin(higher[joins], lower[joins], kind="table")]
+        np.add.at(sums, higher[joins], sums[lower[joins]])
+        parents = np.arange(len(tops))
+        parents[lower[joins]] = higher[joins]
+        owners = parents[owners]
 
 
-def _contacts(
-    basins: np.ndarray, height: np.ndarray, flat: np.ndarray
-) -> Iterator[tuple[int, int, float, float]]:
-    """Each pair of touching basins, the highest pass between them, and their seam's mean depth."""
-    found = []
-    for axis in range(basins.ndim):
-        owner, relief, light = (np.moveaxis(each, axis, 0) for each in (basins, height, flat))
-        touch = (owner[1:] != owner[:-1]) & (owner[1:] > 0) & (owner[:-1] > 0)
-        along, *across = np.unravel_index(np.flatnonzero(touch), touch.shape)
-        # Two pixels on each side of the boundary.
-        line = (np.clip(along + np.c_[-1:3], 0, len(owner) - 1), *across)
-        depth = light[line][[0, 3]].min(axis=0) - light[line][1:3].min(axis=0)
-        found.append((np.sort(owner[line][1:3], axis=0), relief[line][1:3].min(axis=0), depth))
-    (low, high), passes, depths = (np.hstack(each) for each in zip(*found, strict=True))
-    codes, pair = np.unique(low.astype(np.int64) << 32 | high, return_inverse=True)
-    saddles = np.zeros(len(codes), height.dtype)
-    np.maximum.at(saddles, pair, passes)
-    seams = np.bincount(pair, depths.clip(0)) / np.bincount(pair)
-    columns = *np.divmod(codes, 1 << 32), saddles, seams
-    return zip(*(column.tolist() for column in columns), strict=True)
-
-
-def _root(parent: list[int], basin: int) -> int:
-    while parent[basin] != basin:
-        basin = parent[basin]
-    return basin
+def _watershed(relief: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The basins, their peaks' heights, the pairs that touch, and how high. Highest come first."""
+    relief = framed(relief)
+    flat, strides = relief.ravel(), np.floor_divide(relief.strides, relief.itemsize)
+    steps = [step for step in itertools.product((-1, 0, 1), repeat=relief.ndim) if any(step)]
+    order = np.flatnonzero(flat > 0)
+    order = order[np.argsort(-flat[order])]
+    basins, across = np.zeros(flat.size, np.int32), np.zeros(flat.size, np.int32)
+    flood(flat, order, steps @ strides, basins, across)
+    tops, saddles = maxima(basins[order], flat[order]), order[across[order] > 0]
+    pairs = np.stack([basins[saddles], across[saddles]])
+    return unframed(basins.reshape(relief.shape)), tops, pairs, flat[saddles]

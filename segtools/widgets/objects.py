@@ -1,12 +1,11 @@
 """Counted objects beside a chart of their measurements, with corrections by hand."""
 
 from dataclasses import replace
-from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools import CountedObjects, count_objects, object_scores, pixel_size, rasterize
+from segtools import CountedObjects, count_objects, object_scores, rasterize
 from segtools.files import mask_bytes
 from segtools.files.tables import table_csv
 from segtools.objects.edits import add_object, delete_objects, merge_objects, split_objects
@@ -17,10 +16,16 @@ from segtools.shapes import Shape
 from segtools.widgets.controls import choice, number_box
 from segtools.widgets.explorer import Explorer, Files, ImageSource, Shapes
 from segtools.widgets.tools import Tool
-from segtools.widgets.wire import Frame
-from segtools.widgets.work import Json
+from segtools.widgets.wire import Frame, Json
 
+REGION, EXAMPLE = 5, 6
 EDITS = {1: split_objects, 2: merge_objects, 3: add_object, 4: delete_objects}
+MISSES = {
+    1: "That split nothing: drag right across an object, from outside to outside.",
+    2: "That merged nothing: drag from inside one object to inside another.",
+    3: "That object is counted already. To outline it anew, delete it first.",
+    4: "That deleted nothing: click inside an outline.",
+}
 UNITS = ("pixel", "nm", "µm", "mm", "cm", "m")
 MEASURES = ("area", "diameter", "length", "width", "mean_intensity")
 HISTOGRAM = "histogram"
@@ -29,13 +34,15 @@ HISTOGRAM = "histogram"
 class CountExplorer(Explorer):
     """Count objects, pick one in the picture or the chart, and correct the count by hand.
 
-    A shape's label says what it does: 1 splits, 2 merges, 3 adds and 4 deletes. `diameter` is in
-    pixels. A file's own pixel size is used if it has one. Even a large image is counted at full
-    size, so `result.table` is the table on screen.
+    A shape's label says what it does: 1 splits, 2 merges, 3 adds, 4 deletes, 5 is a region to count
+    in, and 6 an example. `diameter` is in pixels. A file's own pixel size is used if it has one.
+    Even a large image is counted at full size, so `result.table` is the table on screen.
     """
 
     tools = (
         Tool("Pick", "pick", "Click an object, in the picture or in the chart."),
+        Tool("Region", "lasso", "Drag around the part to count in.", label=REGION),
+        Tool("Example", "lasso", "Drag closely around one of the objects to count.", label=EXAMPLE),
         Tool("Split", "line", "Drag right across an object.", label=1),
         Tool("Merge", "line", "Drag from one object to another.", label=2),
         Tool("Add", "lasso", "Drag around a missed object.", label=3),
@@ -56,6 +63,7 @@ class CountExplorer(Explorer):
         truth: ArrayLike | None = None,
     ) -> None:
         controls = {
+            "channel": choice("channel", ["all"]),
             "spacing": number_box("pixel size", 1, 1e-9, 1e9),
             "unit": choice("unit", UNITS),
             "diameter": number_box("diameter in pixels, or 0 to find it", 0, 0, 1e5),
@@ -82,56 +90,67 @@ class CountExplorer(Explorer):
         """The number of the picked object, or 0."""
         return 0 if self.picked is None else int(self.result.labels[self.picked])
 
-    def read(self, source: ImageSource) -> tuple[ArrayLike, Json]:
-        array, _ = super().read(source)
-        size = pixel_size(source) if isinstance(source, str | PathLike | bytes) else None
-        is_known = size is not None and size.unit in UNITS
-        return array, {
-            "spacing": list(size.spacing),
-            "unit": size.unit,
-        } if size and is_known else {}
+    @property
+    def _spacing(self) -> tuple[float, float]:
+        return self._aspect * self.settings["spacing"], self.settings["spacing"]
 
     def fit_controls(self) -> None:
-        # Fluorescence seldom fills its 8 bits, and only other types are stretched to be seen.
-        is_dim = self.image.ndim == 2 and self.image.dtype == np.uint8 and self.image.max() < 160
-        stretch = is_dim and not self.subject.is_reduced
-        self._photo = Photo(self.image.astype(np.float32)) if stretch else self.subject.photo
-        # The last image's pixel size and diameter would be silently wrong for this one.
-        self._counted: dict[float, CountedObjects] = {}
-        self._edited: tuple[tuple[Shape, ...], np.ndarray] | None = None
-        height, width = self.subject.details.get("spacing", (1, 1))
+        # The last image's channel, pixel size and diameter would be silently wrong for this one.
+        count = np.atleast_3d(self.image).shape[2]
+        channels = ["all", *range(count)] if count > 1 else ["all"]
+        self.controls["channel"] = choice("channel", channels, "all" if count in (1, 3) else 0)
+        is_known = self.geometry.unit in UNITS
+        height, width = self.geometry.spacing if is_known else (1, 1)
         self._aspect = height / width
         self.controls["spacing"].value, self.controls["diameter"].value = width, 0
-        self.controls["unit"].value = self.subject.details.get("unit", "pixel")
+        self.controls["unit"].value = self.geometry.unit if is_known else "pixel"
+        self._question: object = None
 
     def setting_changed(self, name: str) -> None:
         if self.settings["unit"] == "pixel" and self.settings["spacing"] != 1:
             self.set(**({"spacing": 1} if name == "unit" else {"unit": "µm"}))
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> CountedObjects:
-        diameter, width = self.settings["diameter"], self.settings["spacing"]
-        if diameter not in self._counted:
-            found = count_objects(self.image, diameter=diameter or None, spacing=(1, 1))
-            self._counted, self._edited = {diameter: found}, None
-        found = self._counted[diameter]
+        settings, asked = self.settings, self._asked()
+        diameter, channel, width = settings["diameter"], settings["channel"], settings["spacing"]
+        if self._question != (question := (diameter, channel, asked)):
+            counted = self.image if channel == "all" else self.image[..., channel]
+            masks: Json = {name: rasterize(asked[name], counted.shape) > 0 for name in asked}
+            self._found = count_objects(counted, **masks, diameter=diameter or None, spacing=(1, 1))
+            self._question, self._miss = question, ""
+            self._edited: tuple[tuple[Shape, ...], np.ndarray] = (), self._found.labels
+            # Fluorescence seldom fills its 8 bits, and only other types are stretched to be seen.
+            shown = resample_labels(counted, self.subject.working_size)
+            self._photo = Photo(shown.astype(np.float32)) if shown.ndim == 2 else self.subject.photo
         return replace(
-            found,
-            labels=self._with_edits(found.labels),
-            diameter=found.diameter * width,
-            spacing=(width * self._aspect, width),
+            self._found,
+            image=self.image,
+            labels=self._with_edits(),
+            diameter=self._found.diameter * width,
+            spacing=self._spacing,
             unit=self.settings["unit"],
         )
 
-    def _with_edits(self, labels: np.ndarray) -> np.ndarray:
+    def _asked(self) -> dict[str, tuple[Shape, ...]]:
+        """The shapes that are arguments of `count_objects`: all regions, and the last example."""
+        regions, examples = ([s for s in self.shapes if _label(s) == n] for n in (REGION, EXAMPLE))
+        return {
+            name: tuple(each)
+            for name, each in [("roi", regions), ("example", examples[-1:])]
+            if each
+        }
+
+    def _with_edits(self) -> np.ndarray:
         """Replay the shapes, from where the last replay ended if they have only been added to."""
-        done: tuple[Shape, ...] = ()
-        if self._edited and self.shapes[: len(self._edited[0])] == self._edited[0]:
-            done, labels = self._edited
-        for shape in self.shapes[len(done) :]:
-            drawn = rasterize(shape, labels.shape)
+        shapes, (done, labels) = self.shapes, self._edited
+        if shapes[: len(done)] != done:
+            done, labels, self._miss = (), self._found.labels, ""
+        for shape in shapes[len(done) :]:
+            before, drawn = labels, rasterize(shape, labels.shape)
             for label, edit in EDITS.items():
                 labels = edit(labels, where) if (where := drawn == label).any() else labels
-        self._edited = self.shapes, labels
+            self._miss = MISSES.get(_label(shape), "") if labels.max() == before.max() else ""
+        self._edited = shapes, labels
         return labels
 
     def labels_in(self, result: CountedObjects) -> np.ndarray:
@@ -150,8 +169,9 @@ class CountExplorer(Explorer):
             turn = np.linspace(0, 2 * np.pi, 49)
             ring = radius * scale * np.column_stack([np.sin(turn), np.cos(turn)])
             marks.append(Line.through(centers[self.selected - 1] + ring, RED, width=3))
-        regions = Regions(small, opacity=0.1)
-        picture = Picture(f"Count: {result.count}", self._photo, regions, *marks)
+        asked = self.subject.drawing(sum(self._asked().values(), ()), small.shape)
+        layers = self._photo, Regions(asked, opacity=0), Regions(small, opacity=0.1)
+        picture = Picture(f"Count: {result.count}", *layers, *marks)
         return Frame([picture, self._chart(result)], self._summary(result))
 
     def _points(self) -> np.ndarray:
@@ -182,6 +202,10 @@ class CountExplorer(Explorer):
 
     def _summary(self, result: CountedObjects) -> str:
         text = f"{result.count} counted, {result.table['on_border'].sum()} cut by the border."
+        text += f" Looked for {result.looked_for}"
+        if (channel := self.settings["channel"]) != "all":
+            text += f", in channel {channel} of the file's {self.image.shape[2]} channels or planes"
+        text = f"{text}. {self._miss or result.note}".strip()
         if (truth := self.subject.truth) is not None:
             scores = object_scores(result.labels, truth)
             text += f" F1 {scores.f1:.3f}: {scores.extra} extra, {scores.missed} missed."
@@ -198,14 +222,22 @@ class CountExplorer(Explorer):
             self.picked = pixels[len(pixels) // 2].tolist()
 
     def files(self) -> Files:
+        like = self.geometry.with_size(self._spacing, self.settings["unit"])
         return {
             "table.csv": lambda: table_csv({"file": self.subject.name, **self.result.table}),
-            "labels.tif": lambda: mask_bytes(self.result.labels, ".tif"),
+            "labels.tif": lambda: mask_bytes(self.result.labels, ".tif", like=like),
         }
 
     def call(self) -> str:
         width, unit, diameter = (self.settings[name] for name in ("spacing", "unit", "diameter"))
         spacing = f"{width:g}" if self._aspect == 1 else f"({width * self._aspect:g}, {width:g})"
-        options = f", diameter={diameter * width:g}" if diameter else ""
+        options = "" if self.settings["channel"] == "all" else f"[..., {self.settings['channel']}]"
+        options += "".join(f", {name}={name}" for name in self._asked())
+        options += f", diameter={diameter * width:g}" if diameter else ""
         options += f', spacing={spacing}, unit="{unit}"' if unit != "pixel" else ""
-        return f"count_objects(image{options})" + ("  # then your edits" if self.shapes else "")
+        is_edited = any(_label(shape) in EDITS for shape in self.shapes)
+        return f"count_objects(image{options})" + is_edited * "  # then your edits"
+
+
+def _label(shape: Shape) -> int:
+    return getattr(shape, "label", 0)  # an array of seeds has none of its own

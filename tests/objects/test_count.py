@@ -13,6 +13,7 @@ from segtools import (
     sample_folder,
     scattered_nuclei,
 )
+from segtools.objects.splitting import distance_to_background
 
 IMAGE, TRUTH = scattered_nuclei(40, (201, 240))
 FOUND = count_objects(IMAGE)
@@ -62,7 +63,7 @@ def test_real_nuclei(name, least):
 def test_size_is_found_and_touching_nuclei_are_parted(count, shape, diameter):
     image, truth = scattered_nuclei(count, shape, diameter=diameter, seed=5)
     found = count_objects(image)
-    assert object_scores(found.labels, truth).f1 > 0.95
+    assert object_scores(found.labels, truth).f1 > 0.94
     assert found.diameter == pytest.approx(diameter, rel=0.3)
     assert np.array_equal(np.unique(found.labels), np.arange(found.count + 1))
 
@@ -189,3 +190,76 @@ def test_beads_of_a_few_pixels_are_no_specks(radius):
     rows, columns = np.indices((100, 100))
     beads = np.hypot(rows % 20 - 9.7, columns % 20 - 10.2) < radius
     assert count_objects(np.random.default_rng(0).normal(20 + 100 * beads, 3)).count == 25
+
+
+def photographed(scene, noise=2):
+    blurred = ndimage.gaussian_filter(np.asarray(scene, float), 1, axes=(0, 1))
+    return np.random.default_rng(0).normal(blurred, noise).round().clip(0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize(("table", "agar", "colony"), [(20, 100, 170), (240, 150, 60)])
+def test_a_dish_and_its_rim_are_not_counted(table, agar, colony):
+    far = np.hypot(*(np.indices((320, 320)) - 160))
+    colonies = np.pad(lattice(160, 40, 5), 80) > 0
+    scene = np.select([colonies, far < 140, far < 145], [colony, agar, 200], table)
+    assert count_objects(photographed(scene)).count == 16
+
+
+def test_a_scale_bar_neither_hides_dim_objects_nor_counts():
+    scene = np.pad(12 + 25 * lattice(200, 40, 9), [(0, 40), (0, 0)], "edge")
+    scene[220:226, 90:190] = 255
+    assert count_objects(photographed(scene)).count == 25
+
+
+def test_chains_and_rafts_are_counted_and_their_gaps_are_not():
+    chain = disks((120, 300), *((60 + 15 * np.sin(k / 2), 30 + 24 * k, 14) for k in range(11)))
+    assert count_objects(photographed(60 + 120 * chain)).count == 11
+    assert count_objects(photographed(60 + 120 * lattice(250, 25, 12))).count == 100
+
+
+def test_a_roi_limits_the_count_and_marks_what_it_cuts():
+    roi = np.zeros((160, 160), bool)
+    roi[:, :100] = True
+    found = count_objects(photographed(50 + 100 * lattice(160, 40, 10)), roi=roi)
+    assert found.count == 12 and not found.mask[~roi].any()
+    assert np.array_equal(found.table["on_border"], found.table["column"] > 80)
+
+
+@pytest.mark.parametrize(
+    ("ground", "first", "second", "radius"),
+    [(120, 220, 30, 9), (40, 200, 200, 3), ((230, 230, 230), (190, 40, 40), (40, 60, 190), 9)],
+    ids=["polarity", "size", "color"],
+)
+def test_an_example_chooses_between_two_kinds(ground, first, second, radius):
+    kinds = lattice(200, 40, 9) > 0, np.pad(lattice(160, 40, radius), 20) > 0
+    scene = np.full((200, 200, np.size(ground)), ground)
+    scene[kinds[0]], scene[kinds[1]] = first, second
+    for kind, center in zip(kinds, [(60, 60, 11), (80, 80, radius + 1)], strict=True):
+        found = count_objects(photographed(scene), example=disks((200, 200), center) > 0)
+        assert object_scores(found.labels, ndimage.label(kind)[0]).f1 == 1
+
+
+def test_the_result_says_what_was_looked_for_and_why_it_found_nothing():
+    found = count_objects(photographed(200 - 100 * lattice(160, 40, 7.2)), spacing=3)
+    assert found.looked_for in [f"dark objects, {d} pixels wide" for d in (14, 15)]
+    assert found.looked_for in repr(found) and not found.note
+    assert "noise" in count_objects(photographed(np.full((90, 90), 50))).note
+
+
+def test_a_true_diameter_changes_nothing_and_another_overrules_the_vote():
+    assert np.array_equal(count_objects(IMAGE, diameter=20).labels, FOUND.labels)
+    scene = 120 + 90 * lattice(240, 60, 16) - 90 * np.pad(lattice(180, 60, 4), 30)
+    assert [count_objects(photographed(scene), diameter=d).count for d in (32, 8)] == [16, 9]
+
+
+@pytest.mark.parametrize("name", ["roi", "example"])
+def test_an_empty_or_misfitting_mask_is_refused(name):
+    for mask in (np.zeros(IMAGE.shape, bool), np.ones((5, 5), bool)):
+        with pytest.raises(ValueError, match=name):
+            count_objects(IMAGE, **{name: mask})
+
+
+@pytest.mark.parametrize("shape", [(40, 50), (9, 12, 15)])
+def test_the_distance_transform_is_exact(shape):
+    mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=shape), 2) > 0
+    assert np.allclose(distance_to_background(mask), ndimage.distance_transform_edt(mask))

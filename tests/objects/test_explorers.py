@@ -6,7 +6,7 @@ import pytest
 import tifffile
 
 import segtools
-from segtools import Polygon, Stroke, load_labels, scattered_nuclei
+from segtools import Polygon, Rectangle, Stroke, load_labels, scattered_nuclei
 from segtools.widgets import CountExplorer, FloodExplorer
 
 ROWS, COLUMNS = np.indices((80, 150))
@@ -81,3 +81,35 @@ def test_the_flood_grows_and_a_marker_makes_an_object():
     assert wet == sorted(wet) and wet[0] == 0 and explorer.labels.max() == 3
     explorer.draw(Stroke([(40, 130)], 0.5))
     assert explorer.labels.max() == 4 and len(explorer.frames) == len(wet)
+
+
+def test_a_region_and_an_example_are_the_function_s_arguments():
+    image = DISKS // 2 + 100
+    image[np.hypot(ROWS - 12, COLUMNS - 95) < 8] = 0
+    explorer = CountExplorer(image, [Rectangle(0, 50, 80, 150, label=5)])
+    assert explorer.result.count == 2 and "bright objects" in explorer.message
+    explorer.draw(Rectangle(4, 87, 20, 103, label=6))
+    assert explorer.result.count == 1 and "dark objects" in explorer.message
+    assert explorer.call() == "count_objects(image, roi=roi, example=example)"
+    explorer.undo()
+    assert explorer.result.count == 2
+
+
+def test_one_channel_is_counted_and_named():
+    explorer = CountExplorer(np.dstack([DISKS, DISKS * (COLUMNS < 45)]))
+    assert explorer.result.count == 3 and "channel 0" in explorer.message
+    explorer.set(channel=1)
+    assert explorer.result.count == 1 and "mean_channel_0" in explorer.result.table
+    assert explorer.call() == "count_objects(image[..., 1])"
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [
+        (Stroke([(40, 25), (40, 28)], 0.5), "split nothing"),
+        (Rectangle(25, 10, 55, 40, 3), "already"),
+    ],
+)
+def test_an_edit_that_misses_says_so(shape, words):
+    explorer = CountExplorer(DISKS, [shape])
+    assert explorer.result.count == 3 and words in explorer.message

@@ -90,6 +90,7 @@ def test_a_bad_table_leaves_the_old_file(tmp_path):
         (split_objects, [0], [1, 1, 1, 1, 1, 1, 0, 2, 2, 0, 3]),
         (merge_objects, [5, 6, 7], [1, 1, 1, 1, 1, 1, 0, 1, 1, 0, 2]),
         (add_object, [8, 9], [1, 1, 1, 1, 1, 1, 0, 2, 2, 4, 3]),
+        (add_object, [6, 7, 8, 9], [1, 1, 1, 1, 1, 1, 0, 2, 2, 0, 3]),
         (delete_objects, [6, 7], [1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 2]),
     ],
 )
@@ -97,3 +98,8 @@ def test_edits(edit, drawn, expected):
     labels = np.array([[1, 1, 1, 1, 1, 1, 0, 2, 2, 0, 3]])
     labels.flags.writeable = False
     assert edit(labels, np.isin(np.arange(11), drawn)[None]).tolist() == [expected]
+
+
+def test_a_saved_mask_is_measured_part_by_part():
+    assert measure_objects(np.uint8([[255, 255, 0, 255]]))["area"].tolist() == [2, 1]
+    assert measure_objects(np.uint8([[7, 7, 0, 7]]))["area"].tolist() == [3]

@@ -5,7 +5,6 @@ Images are flat, with a frame of level 0 around them, so that every pixel has al
 Any other node has a lower number than its parent.
 """
 
-
 from segtools.fast.compiling import kernel
 
 
