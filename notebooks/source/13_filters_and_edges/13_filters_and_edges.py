@@ -13,11 +13,13 @@
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy import ndimage
+from skimage.exposure import rescale_intensity
 from skimage.feature import canny
 from skimage.filters import threshold_otsu
 
 from segtools import brightness, iou, load_image, sample
 from segtools.exercises import filters as check
+from segtools.inputs import fill_no_data
 from segtools.plots import show
 from segtools.widgets import explore
 
@@ -32,9 +34,9 @@ from segtools.widgets import explore
 #
 # <details><summary>Answer</summary>
 #
-# With no blur, the nuclei are full of holes and the background is full of specks. At 10 the specks are
-# gone, but the nuclei have swollen and run together. A blur removes noise, but it removes detail
-# too.
+# With no blur, the nuclei are full of holes and the background is full of specks. At 10 the specks
+# are gone, but the nuclei have swollen and run together. A blur removes *noise*, the random error in
+# each pixel, but it removes detail too.
 #
 # </details>
 
@@ -45,12 +47,17 @@ rng = np.random.default_rng(0)
 dim = rng.poisson(clean / 10).astype(float)  # the number of photons that each pixel caught
 
 
+def gray_of(image):
+    """The brightness, as floats. A pixel with no data (NaN) copies the nearest one that has some."""
+    return fill_no_data(brightness(image)).astype(float)
+
+
 def otsu_mask(gray):
     return gray > threshold_otsu(gray)
 
 
 def blur_and_threshold(image, sigma=2.0):
-    blurred = ndimage.gaussian_filter(brightness(image).astype(float), sigma)
+    blurred = ndimage.gaussian_filter(gray_of(image), sigma)
     return {"Blurred": blurred, "Mask": otsu_mask(blurred)}
 
 
@@ -67,15 +74,17 @@ assert ndimage.label(swollen)[1] < 0.6 * ndimage.label(good)[1]
 # ## Where noise comes from
 #
 # Light arrives as photons, at random moments. A pixel that catches $N$ of them on average catches a
-# different number in each exposure. The counts follow the Poisson distribution, whose standard
-# deviation is $\sqrt{N}$. This is **photon noise**, and no camera is free of it. At 10,000 photons it
-# is 1% of the signal. Our dim nuclei give about 3 photons to a pixel, so it is over 50%.
+# different number in each exposure. Such counts of independent events follow the Poisson
+# distribution, whose standard deviation is $\sqrt{N}$ (Bankhead's book, in the references, explains
+# it). This is **photon noise**, and no camera is free of it. At $N$ = 10,000 it is 100 photons, or 1%
+# of the true value. Our dim nuclei give about 3 photons to a pixel, so their noise is 1.7 photons, or
+# over 50%.
 #
 # The camera then stores each value as a whole number. Its **bit depth** says how many there are to
-# choose from: 8 bits give 256 levels, and 16 bits give 65,536. More bits make finer steps, but they do
-# not remove photon noise. Whole numbers also hold a trap. SciPy's filters return the type that they
-# are given, and an 8-bit pixel can hold neither a fraction nor a negative number. So *convert to float
-# before you filter*.
+# choose from: 8 bits give 256 levels, and 16 bits give 65,536. More bits make finer steps, but they
+# do not remove photon noise. Whole numbers also hold a trap. SciPy's filters return the type that
+# they are given, and an 8-bit pixel can hold neither a fraction nor a negative number. Below, 40 − 50
+# wraps around to 246. So *convert to float before you filter*.
 
 # %% tags=["nbval-check-output"]
 falling = np.array([50, 50, 40, 40], np.uint8)
@@ -89,15 +98,18 @@ assert ndimage.gaussian_filter(falling, 1).dtype == np.uint8
 # %% [markdown]
 # ## Convolution
 #
-# Neighboring pixels usually have nearly the same true value, while their noise is independent. So an
-# average of neighbors keeps the signal, and lets the noise cancel. Take one row of pixels $f$, and a
-# short list of weights $w$, called the **kernel**. Number the weights from the middle, as
-# $w_{-1}, w_0, w_1$. The **convolution** of the two is a new row $g$:
+# Neighboring pixels usually have nearly the same true value, while their noise is independent: one
+# pixel's error says nothing about the next one's. So an average of neighbors keeps the true value,
+# and lets the noise cancel. Take one row of pixels $f$, and a short list of weights $w$, called the
+# **kernel**. Number the weights from the middle, as $w_{-1}, w_0, w_1$. The **convolution** of the
+# two is a new row $g$:
 #
 # $$g_i = \sum_k w_k\, f_{i-k}$$
 #
 # In words: center the kernel on pixel $i$, multiply each weight by a pixel, and add up. The pixels at
-# the two ends lack a neighbor, so we *pad* the row with a copy of each.
+# the two ends lack a neighbor, so we *pad* the row with a copy of each. SciPy calls that
+# `mode="nearest"`. Python counts from 0, so in the code, `w[0]` is $w_{-1}$. It multiplies
+# `padded[2:]`, which holds each pixel's right-hand neighbor.
 
 # %% tags=["nbval-check-output"]
 f = np.array([0, 0, 8, 0, 0, 0, 8, 8, 8, 8.0])  # a speck, and then an edge
@@ -114,9 +126,9 @@ assert np.allclose(g, ndimage.convolve(f, w, mode="nearest"))
 # you saw in the explorer. The weights add up to 1, so flat parts keep their value.
 #
 # Why $i - k$, which pairs the first weight with the pixel on the *right*? Look at the speck: it has
-# turned into a copy of the kernel. The minus sign makes that copy face the same way as the kernel. With
-# a plus sign it would be mirrored, and the operation is then called *correlation*. For a symmetric
-# kernel the two are the same.
+# turned into 2, 4, 2, a copy of the kernel times 8. The minus sign makes that copy face the same way
+# as the kernel. With a plus sign it would be mirrored, and the operation is then called
+# *correlation*. For a symmetric kernel the two are the same.
 #
 # In an image, the kernel is a small square, and the sum runs over its rows and its columns:
 #
@@ -124,14 +136,15 @@ assert np.allclose(g, ndimage.convolve(f, w, mode="nearest"))
 #
 # ### The Gaussian filter
 #
-# The usual kernel for smoothing has weights in proportion to $e^{-(k^2 + l^2) / 2\sigma^2}$. This
-# **Gaussian filter** treats all directions alike, and lets near pixels count most. Its width is
-# $\sigma$.
+# The usual kernel for smoothing has weights in proportion to $e^{-(k^2 + l^2) / 2\sigma^2}$, scaled
+# to add up to 1. This **Gaussian filter** treats all directions alike, and lets near pixels count
+# most. Its width $\sigma$ is the first explorer's `sigma`.
 #
 # How much noise does it remove? Multiplying a pixel by $w$ multiplies its variance by $w^2$, and the
 # variances of independent pixels add. So the noise's standard deviation is multiplied by
-# $\sqrt{\sum w^2}$. For a plain mean of $n$ pixels, that is $1/\sqrt{n}$. To get the Gaussian's
-# weights, we filter a single speck, which turns into a copy of the kernel.
+# $\sqrt{\sum w^2}$. For a plain mean of $n$ pixels, each weight is $1/n$, and that comes to
+# $1/\sqrt{n}$. To get the Gaussian's weights, we filter a single speck, which turns into a copy of
+# the kernel.
 
 # %% tags=["nbval-check-output"]
 speck = np.zeros((41, 41))
@@ -153,11 +166,13 @@ assert np.allclose(np.divide(ramps[:2], ramps[1:]), 2, rtol=0.02)
 #
 # ## The median filter
 #
-# Not all noise is gentle. A faulty, or *hot*, pixel can be brighter than anything real, and an average
-# only spreads its error around. The **median filter** sorts the values in a window, and takes the
-# middle one. It is not a convolution, since no fixed weights can do that.
+# Not all noise is gentle. A faulty, or *hot*, pixel can be brighter than anything real, and an
+# average only spreads its error around. The **median filter** sorts the values in a *window*, a small
+# square around the pixel, and takes the middle one. It is not a convolution, since no fixed weights
+# can do that.
 #
-# **Predict:** what does a median of three neighbors do to the speck and the edge in our row?
+# **Predict:** what does the median of each pixel and its two neighbors do to the speck and the edge
+# in our row?
 #
 # <details><summary>Answer</summary>
 #
@@ -170,7 +185,8 @@ assert np.allclose(np.divide(ramps[:2], ramps[1:]), 2, rtol=0.02)
 print(f, ndimage.median_filter(f, size=3), sep="\n")
 
 # %% [markdown]
-# The same happens in a real image. Here is one row of pixels through a coin, after each filter.
+# The same happens in a real image. Here is one row of pixels through a coin, after a Gaussian filter
+# with $\sigma$ = 3, and after a median filter with a window of 7 × 7.
 
 # %%
 coins = sample("coins").astype(float)
@@ -223,10 +239,11 @@ def three_masks(noisy):
     return {f"{name}: IoU {iou(mask, truth):.2f}": mask for name, mask in masks.items()}
 
 
+# The noisy images are clipped for display only, so that the nuclei can be seen.
 hot = np.where(np.random.default_rng(2).random(clean.shape) < 0.05, 255, clean)
 side_by_side(
     {"Simulated dim light": dim.clip(max=8), **three_masks(dim)},
-    caption="Against photon noise, the two filters do about equally well.",
+    caption="Against photon noise, these two filters do about equally well.",
     alt="Grainy nuclei. The mask is speckled with no filter, and clean with either filter.",
 )
 side_by_side(
@@ -254,16 +271,19 @@ assert not filters["Median"](stripe).any() and filters["Median"](square)[5, 5] =
 # %% [markdown]
 # ## Edges
 #
-# So far we asked where the image is bright. We can also ask where it *changes*, which still works when
-# the light is uneven. The slope along a row is about $(f_{i+1} - f_{i-1}) / 2$, and that is a
-# convolution with the kernel $(1, 0, -1) / 2$. A difference of two pixels is noisy, so **Sobel's
-# filter** also smooths in the other direction, with our kernel $(1, 2, 1) / 4$. Their product is
+# So far we asked where the image is bright. We can also ask where it *changes*, which still works
+# when the light is uneven. The slope along a row is about $(f_{i+1} - f_{i-1}) / 2$, and that is a
+# convolution with the kernel $(1, 0, -1) / 2$, since the first weight goes with the pixel on the
+# right. A difference of two pixels is noisy, so we also average the slopes of three rows, with our
+# weights $(1, 2, 1) / 4$. That is Sobel's filter. Each row of its kernel is the slope's kernel times
+# one of those weights:
 #
 # $$\frac{1}{8} \begin{pmatrix} 1 & 0 & -1 \\ 2 & 0 & -2 \\ 1 & 0 & -1 \end{pmatrix}$$
 #
-# These weights add up to 0, so a flat region gives 0, however bright it is. The transposed kernel gives
-# the slope down the columns. Together, the two slopes form a vector, the **gradient**. It points toward
-# the brighter side, and its length says how steep the edge is, whichever way the edge runs.
+# These weights add up to 0, so a flat region gives 0, however bright it is. This kernel gives the
+# slope *across* the image, from left to right. Its transpose gives the slope *down*. Together, the
+# two slopes form a vector, the **gradient**. It points toward the brighter side, and its length says
+# how steep the edge is, whichever way the edge runs.
 
 # %%
 sobel = np.outer([1, 2, 1], [1, 0, -1]) / 8
@@ -273,8 +293,8 @@ assert np.allclose(across, ndimage.sobel(coins, axis=1) / 8)  # SciPy leaves out
 
 side_by_side(
     {"Slope across": across, "Slope down": down, "Length of the gradient": steepness},
-    caption="The slope across is positive at a coin's left side, negative at its right, and small at "
-    "its top and bottom. The gradient's length is large all the way around.",
+    caption="The slope across is positive (red) at a coin's left side, negative (blue) at its right, "
+    "and small at its top and bottom. The gradient's length is large all the way around.",
     alt="Each slope shows two opposite arcs of every coin. The gradient's length shows whole rings.",
     unit="gray levels per pixel",
     cmap="RdBu_r",
@@ -304,32 +324,35 @@ assert min(steepness[side].mean() for side in (at_top, at_left, at_bottom, at_ri
 # 1986, John Canny proposed the cure that is still the standard:
 #
 # 1. Smooth with a Gaussian, and compute the gradient.
-# 2. Keep a pixel only if it is steeper than its two neighbors across the edge. That thins each band to a
-#    line, and is called *non-maximum suppression*.
-# 3. Use two thresholds. Keep what is above the high one. Keep what is above the low one only if it is
-#    joined to such a pixel. This is **hysteresis**: a weak edge is believed if it continues a strong one.
+# 2. Keep a pixel only if it is steeper than its two neighbors along the gradient, one on the brighter
+#    side and one on the darker. That thins each band to a line, and is called *non-maximum
+#    suppression*.
+# 3. Use two thresholds on the gradient's length. Keep what is above the high one. Keep what is above
+#    the low one only if it is joined to such a pixel. This is **hysteresis**: a weak edge is believed
+#    if it continues a strong one.
 #
-# Below, `high` is in gray levels per pixel, and the low threshold is a share of it. To get a mask, we
-# fill every closed outline.
+# The explorer first stretches the gray levels to run from 0 to 255, so that it suits any bit depth.
+# `high` is the high threshold, in those levels per pixel, and the low one is `low_share` times
+# `high`. To get a mask, we fill every closed outline.
 #
-# **Predict:** what will appear if you lower `sigma` from 3 to 1? And back at 3,
-# what happens to the outlines if `low_share` is 1, so that there is only one threshold?
+# **Predict:** what will appear if you lower `sigma` from 3 to 1? And back at 3, what happens to the
+# outlines if `low_share` is 1, so that there is only one threshold?
 #
 # <details><summary>Answer</summary>
 #
-# The faces on the coins appear. They are made of fine ridges, whose rising and falling slopes cancel in a blur. An
-# outline is a step between two wide regions, and survives. With one threshold, the weaker stretches of
-# the outlines drop out, and those coins can no longer be filled.
+# The faces on the coins appear. They are made of fine ridges, whose rising and falling slopes cancel
+# in a blur. An outline is a step between two wide regions, and survives. With one threshold, the
+# weaker stretches of the outlines drop out, and those coins can no longer be filled.
 #
 # </details>
 
 
 # %%
 def find_edges(image, sigma=3.0, high=10, low_share=0.4):
-    gray = brightness(image).astype(float)
-    gray = 255 * gray / gray.max()  # so that the thresholds suit any bit depth
+    gray = rescale_intensity(gray_of(image), out_range=(0, 255))
     edges = canny(gray / 8, sigma, low_share * high, high)  # canny leaves out the 1/8 too
-    return {"Edges": 255 * edges.astype(np.uint8), "Filled": ndimage.binary_fill_holes(edges)}
+    # As floats, the edges are drawn white on black, and not as a mask over the photo.
+    return {"Edges": edges.astype(float), "Filled": ndimage.binary_fill_holes(edges)}
 
 
 explore(find_edges, coins, sigma=(0.5, 6, 0.5), high=(1, 30), low_share=(0.1, 1, 0.1))
@@ -350,8 +373,9 @@ assert (
 # %% [markdown]
 # ## Where it fails
 #
-# That found all 24 coins, in spite of the uneven light. But nothing in Canny's method makes an outline
-# close, and a gap of one pixel is enough to spoil the filling. Let us go back to the dim nuclei.
+# With its first settings, the explorer fills all 24 coins, in spite of the uneven light. But nothing
+# in Canny's method makes an outline close, and a gap of one pixel is enough to spoil the filling. Let
+# us go back to the dim nuclei.
 
 # %%
 found = find_edges(dim, high=3)
@@ -372,9 +396,9 @@ assert sum(inside) >= 2 and len(lost) - sum(inside) >= 2
 assert iou(found["Filled"], truth) < iou(good, truth) - 0.15
 
 # %% [markdown]
-# The blur and threshold at the top of this lesson did better. That is why later methods use edges only
-# as evidence, and always return closed regions. The random walker of
-# [lesson 3](03_random_walker.ipynb), for example, is reluctant to cross a steep edge.
+# The blur and threshold at the top of this lesson did better. That is why many methods use edges only
+# as evidence, and give every pixel to a region, so that no outline can have a gap. The random walker
+# of [lesson 3](03_random_walker.ipynb), for example, is reluctant to cross a steep edge.
 #
 # Remember, too, that a filter changes the values. Find the mask on the filtered image, but measure
 # brightness on the original.
@@ -400,8 +424,8 @@ check.noise_after(noise_after)
 # %% [markdown]
 # ### 2. Build a median filter (medium)
 #
-# Return the median of each 3 × 3 window of `image`, with NumPy alone. Pad the image with copies of its
-# border, as we padded the row.
+# Replace each pixel of the 2-D `image` with the median of its 3 × 3 window, using NumPy alone. Pad
+# the image with copies of its border, as we padded the row, so that the result has the same shape.
 
 
 # %%
@@ -419,8 +443,9 @@ check.median_3x3(median_3x3)
 # %% [markdown]
 # ### 3. Build a convolution (hard)
 #
-# Convolve a float `image` with a square `kernel`, whose side is any odd number. Pad in the same way, and
-# use NumPy alone. Loop over the weights, and not over the pixels, so that it is fast enough for a photo.
+# Convolve a float `image` with a square `kernel`, whose side is any odd number. Pad in the same way,
+# and use NumPy alone. Loop over the weights, and not over the pixels, so that it is fast enough for a
+# photo: as in our row, each weight multiplies one shifted slice of the padded image.
 
 
 # %%
@@ -450,7 +475,7 @@ kernels = {
 
 
 def both_convolutions(image, name="Sobel across"):
-    gray, kernel = brightness(image).astype(float), kernels[name]
+    gray, kernel = gray_of(image), kernels[name]
     return {
         "Yours": convolve(gray, kernel),
         "SciPy": ndimage.convolve(gray, kernel, mode="nearest"),
@@ -463,7 +488,8 @@ explore(both_convolutions, sample("camera"), name=list(kernels))
 # ### 4. Experiment: how much blur? (medium)
 #
 # `rng.poisson(clean / 50)` simulates five times less light than before, and `rng.poisson(clean)` ten
-# times more. For each, convert to float, and plot the IoU of Otsu's mask against `sigma`, from 0 to 8.
+# times more. For each, convert to float, and blur with each `sigma` from 0 to 8, in steps of 0.5.
+# Plot `iou(otsu_mask(blurred), truth)` against `sigma`.
 #
 # Where is each curve highest, and why do they differ? Why do the two curves meet on the right?
 
@@ -497,9 +523,10 @@ assert abs(curves[0][-1] - curves[1][-1]) < 0.03
 # %% [markdown]
 # ## Your own image
 #
-# Press **Upload**, and choose a photo taken in poor light. Which filter gives the cleaner mask? What is
-# the smallest detail that you need, and at what setting do you lose it? Until then, try it on the faint
-# galaxies in this picture from the Hubble telescope.
+# Press **Upload**, and choose a photo taken in poor light. `sigma` sets the Gaussian filter, and
+# `window` is the side of the median's square. Which filter gives the cleaner mask? What is the
+# smallest detail that you need, and at what setting do you lose it? If you have no photo at hand, try
+# it on the faint galaxies in this picture from the Hubble telescope.
 
 # %% tags=["image"]
 photo = sample("hubble_deep_field")[:300, :300]  # or: load_image("mine.jpg")
@@ -507,7 +534,7 @@ photo = sample("hubble_deep_field")[:300, :300]  # or: load_image("mine.jpg")
 
 # %%
 def compare_filters(image, sigma=1.0, window=3):
-    gray = brightness(image).astype(float)
+    gray = gray_of(image)
     return {
         "Gaussian": otsu_mask(ndimage.gaussian_filter(gray, sigma)),
         "Median": otsu_mask(ndimage.median_filter(gray, window)),
@@ -516,6 +543,13 @@ def compare_filters(image, sigma=1.0, window=3):
 
 mine = explore(compare_filters, photo, sigma=(0, 8, 0.5), window=(1, 11, 2))
 mine
+
+# %% tags=["claim"]
+with_gap = dim.copy()
+with_gap[90:100, :10] = np.nan
+for method in (blur_and_threshold, find_edges, both_convolutions, compare_filters):
+    for whole, filled in zip(method(dim).values(), method(with_gap).values(), strict=True):
+        assert np.isfinite(filled).all() and np.isclose(whole, filled).mean() > 0.95
 
 # %% [markdown]
 # ## Key points

@@ -28,9 +28,18 @@ noise_after = FunctionExercise(
         "The sum of the squared weights needs a square root.": lambda w, noise: (
             noise * np.sum(w**2)
         ),
-        "That holds for a plain mean only.": lambda w, noise: noise / np.sqrt(w.size),
+        "That is the factor by which the noise changes. Multiply it by `noise`.": (
+            lambda w, _: np.linalg.norm(w)
+        ),
+        "`noise` is a standard deviation. Square it, or keep it outside the root.": (
+            lambda w, noise: np.sqrt(noise * np.sum(w**2))
+        ),
+        "Square each weight first, and then add them up.": lambda w, noise: noise * abs(w.sum()),
+        "That holds only for a plain mean. These weights differ.": lambda w, noise: (
+            noise / np.sqrt(w.size)
+        ),
     },
-    praise="A sharpening kernel has squares that add up to more than 1, so it amplifies noise.",
+    praise="A kernel whose squared weights add up to more than 1 amplifies the noise.",
 )
 
 median_3x3 = FunctionExercise(
@@ -46,6 +55,12 @@ median_3x3 = FunctionExercise(
         "That is the mean.": lambda image: ndimage.uniform_filter(image, 3, mode="nearest"),
         "That pads with zeros, which darkens the corners.": (
             lambda image: ndimage.median_filter(image, 3, mode="constant")
+        ),
+        'That pads with a mirror image. Pad with mode="edge".': (
+            lambda image: ndimage.median_filter(image, 3, mode="mirror")
+        ),
+        "That leaves out the border. Pad first, and the result keeps the image's shape.": (
+            lambda image: ndimage.median_filter(image, 3)[1:-1, 1:-1]
         ),
         "That is one median of everything. Give np.median an axis.": lambda image: np.median(
             np.lib.stride_tricks.sliding_window_view(np.pad(image, 1, mode="edge"), (3, 3))
@@ -69,6 +84,12 @@ convolve = FunctionExercise(
         ),
         "That mirrors the kernel's rows, but not its columns.": (
             lambda image, kernel: ndimage.correlate(image, kernel[::-1], mode="nearest")
+        ),
+        "That transposes the kernel. Mirror it instead, with kernel[::-1, ::-1].": (
+            lambda image, kernel: ndimage.correlate(image, kernel.T, mode="nearest")
+        ),
+        "That pads with zeros, and does not mirror the kernel. Mend one at a time.": (
+            lambda image, kernel: ndimage.correlate(image, kernel, mode="constant")
         ),
         "That pads with zeros. Pad with copies of the border.": (
             lambda image, kernel: ndimage.convolve(image, kernel, mode="constant")

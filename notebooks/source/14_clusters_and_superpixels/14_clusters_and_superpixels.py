@@ -13,17 +13,20 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.colors import to_rgba_array
 from scipy.cluster.vq import kmeans, vq
+from skimage.exposure import rescale_intensity
 
 from segtools import load_image, sample
 from segtools.exercises import clusters as check
+from segtools.inputs import fill_no_data
 from segtools.plots import Chart, Dots, show
 from segtools.widgets import explore
 
 # %% [markdown]
 # ## A photo in a few colors
 #
-# The explorer sorts the pixels into `k` clusters, and paints each pixel with its cluster's mean color.
-# Nobody has told it that there is a suit, a wall or a helmet.
+# The explorer sorts the pixels into `k` clusters, and paints each pixel with its cluster's mean
+# color. Nobody has told it that there is a suit, a wall or a helmet. The next section explains how it
+# works.
 #
 # **Predict:** with only two clusters, will it separate orange from the rest, or light from dark?
 #
@@ -38,7 +41,9 @@ from segtools.widgets import explore
 # %%
 def colors_of(image):
     """One row for each pixel, with R, G and B from 0 to 1. Gray is repeated three times."""
-    return np.atleast_3d(image).take([0, 1, 2], axis=2, mode="clip").reshape(-1, 3) / image.max()
+    image = fill_no_data(image)  # a pixel with no data (NaN) copies the nearest one that has some
+    rgb = np.atleast_3d(image).take([0, 1, 2], axis=2, mode="clip")
+    return rescale_intensity(rgb.reshape(-1, 3), out_range=(0, 1))
 
 
 def some(points, count=3000):
@@ -65,18 +70,22 @@ assert np.median(three[on_suit][..., 0] - three[on_suit][..., 2]) > 0.4
 # ## k-means
 #
 # Think of each pixel as a point $x_i$, whose three coordinates are R, G and B. We look for $k$ points
-# $\mu_1, \ldots, \mu_k$, the *centers*, and give each pixel a label $z_i$ that says which center stands
-# for it. A clustering is good if the pixels lie close to their centers. So its **cost** is the sum of
-# the squared distances, where $\lVert \cdot \rVert$ stands for the length of a vector:
+# $\mu_1, \ldots, \mu_k$, the *centers*, and give each pixel a label $z_i$ that says which center
+# stands for it. A clustering is good if the pixels lie close to their centers. So we look for the one
+# with the least cost $J$, which is the sum of the squared distances. Here $\lVert \cdot \rVert$
+# stands for the length of a vector:
 #
 # $$J = \sum_i \lVert x_i - \mu_{z_i} \rVert^2$$
 #
-# There are far too many ways to label the pixels to try them all. But each half of the problem is easy
-# if the other half is known. The **k-means** algorithm guesses some centers, and then repeats two steps:
+# There are far too many ways to label the pixels to try them all. But each half of the problem is
+# easy if the other half is known. The **k-means** algorithm guesses some centers, and then repeats a
+# *round* of two steps:
 #
 # 1. *Assign.* Given the centers, the best label for a pixel is that of the nearest center.
-# 2. *Update.* Given the labels, the best center for a cluster is the mean of its pixels. To see why, set
-#    the derivative of $J$ with respect to that center to zero, as we did for the Gaussian in lesson 1.
+# 2. *Update.* Given the labels, the best center for a cluster is the mean of its pixels. To see why,
+#    set the derivative of $J$ with respect to that center to zero, as we did for the Gaussian in
+#    lesson 1. That gives $\sum (x_i - \mu_j) = 0$ over the pixels of cluster $j$, so $\mu_j$ is their
+#    mean.
 #
 # Neither step can raise the cost, and there are only so many labelings, so the process comes to rest.
 # Here it is on six gray pixels. SciPy's `vq` does the assigning: it returns each point's nearest center,
@@ -107,16 +116,18 @@ for start in ([0, 2, 3], [0, 1, 3]):  # which pixels serve as the first centers
 #
 # ### Watch it work
 #
-# To draw the pixels on a page, we now cluster them by red and blue alone. Each cluster has a false color,
-# and the black dots are the centers. Move `rounds` up from 0, one step at a time. Then change `start`, which picks other first centers.
+# To draw the pixels on a page, we now cluster them by red and blue alone. The chart shows a sample of
+# the pixels, each placed by its color, and not by where it is in the photo. Each cluster is drawn in
+# an arbitrary, or *false*, color, and the black dots are the centers. Move `rounds` up from 0, one
+# step at a time. Then change `start`, which picks other first centers.
 #
-# **Predict:** can the cost ever rise from one round to the next? And what shape is the border between
+# **Predict:** will the cost fall by about as much in each round? And what shape is the border between
 # two clusters in the chart?
 #
 # <details><summary>Answer</summary>
 #
-# The cost never rises. It falls quickly at first, and then creeps. Each border is a straight line,
-# halfway between two centers, and it ignores any gaps in the cloud of points.
+# No. It falls quickly at first, and then creeps. Each border is a straight line, halfway between two
+# centers, and it ignores any gaps in the cloud of points.
 #
 # </details>
 
@@ -156,26 +167,30 @@ assert (np.diff(costs) <= 0).all() and costs[0] - costs[3] > 3 * (costs[3] - cos
 # %% [markdown]
 # ## A mixture of Gaussians
 #
-# Look at the chart again. Its clouds are long and tilted, because one surface runs from light to shade.
-# But k-means knows only the distance to a center, so it prefers round clusters, and cuts long ones
-# across. In lesson 1, we described a tilted cloud by a Gaussian with a covariance matrix. A **Gaussian
-# mixture** has one such Gaussian $p_j$ for each cluster $j$, and a weight $w_j$, which is that
-# cluster's share of the pixels:
+# Look at the chart again. Its clouds are long and tilted, because one surface runs from light to
+# shade. But k-means knows only the distance to a center, so it prefers round clusters, and cuts long
+# ones across. In lesson 1, we described a tilted cloud by a Gaussian with a covariance matrix. A
+# **Gaussian mixture** has one such Gaussian density $p_j$ for each cluster $j$, and a weight $w_j$,
+# which is the fraction of the pixels in that cluster. The density of all the photo's colors is then
 #
 # $$p(x) = w_1\, p_1(x) + \cdots + w_k\, p_k(x)$$
 #
-# If we knew which pixels belong to which Gaussian, we could fit each one as in lesson 1. If we knew the
-# Gaussians, we could tell where each pixel belongs. That is the same circle as before, and we break it in
-# the same way. The method is called **expectation–maximization**, or EM.
+# If we knew which pixels belong to which Gaussian, we could fit each one as in lesson 1. If we knew
+# the Gaussians, we could tell where each pixel belongs. As in k-means, each half is easy once the
+# other is known, so we start from a guess and take them in turn. The method is called
+# **expectation–maximization**, or EM.
 #
-# 1. *The E step* shares each pixel among the clusters, in proportion to how well each explains it. The
-#    share $q_{ij}$ is called cluster $j$'s **responsibility** for pixel $i$. By Bayes' rule, it is the
-#    probability that the pixel came from that cluster: $q_{ij} = w_j\, p_j(x_i) / p(x_i)$.
+# 1. *The E step* shares each pixel among the clusters, in proportion to how well each explains it.
+#    The share $q_{ij}$ is called cluster $j$'s **responsibility** for pixel $i$. It is the
+#    probability that the pixel came from that cluster. Bayes' rule says that this is the cluster's
+#    term in the sum above, divided by the whole sum: $q_{ij} = w_j\, p_j(x_i) / p(x_i)$.
 # 2. *The M step* fits each Gaussian again, with pixel $i$ counted $q_{ij}$ times. The new mean is
-#    $\sum_i q_{ij}\, x_i / \sum_i q_{ij}$, and the variance is the same weighted average of the squared
-#    offsets from it. The new weight is the mean of the cluster's responsibilities.
+#    $\sum_i q_{ij}\, x_i / \sum_i q_{ij}$, and the variance is the same weighted average of the
+#    squared offsets from it. (Exercise 2 does this for a covariance matrix.) The new weight is the
+#    mean of the cluster's responsibilities.
 #
-# Here is one round on our six pixels, with two Gaussians. `norm.pdf` is the Gaussian density.
+# Here is one round on our six pixels, with two Gaussians that start at 3 and 20, each with a standard
+# deviation of 5. `norm.pdf` is the Gaussian density.
 
 # %% tags=["nbval-check-output"]
 from scipy.stats import norm
@@ -189,7 +204,8 @@ new_variances = (q * (six - new_means) ** 2).sum(axis=0) / q.sum(axis=0)
 
 for value, shares in zip(six.ravel(), q, strict=True):
     print(f"pixel {value:2.0f}: responsibilities {shares[0]:.2f} and {shares[1]:.2f}")
-print("new means", new_means.round(1), "and weights", q.mean(axis=0).round(2))
+print("new means", new_means.round(1), "and standard deviations", np.sqrt(new_variances).round(1))
+print("new weights", q.mean(axis=0).round(2))
 
 # %% tags=["claim"]
 assert q[0, 0] > 0.99 and q[-1, 1] > 0.99 and 0.2 < q[2:4].min() < q[2:4].max() < 0.8
@@ -209,13 +225,14 @@ assert np.allclose(library.covariances_.ravel(), new_variances)
 assert np.allclose(library.weights_, q.mean(axis=0))
 
 # %% [markdown]
-# The pixels at the ends are certain, and the two in the middle are shared. If the Gaussians were equally
-# wide and very narrow, every responsibility would be 0 or 1, and we would be back at k-means. No round
-# of EM can lower the likelihood (Bishop's book, in the references, has the proof). But like k-means, it
-# can get stuck, and so the start matters.
+# The pixels at the ends are certain, and the two in the middle are shared. If the Gaussians were
+# equally wide and very narrow, every responsibility would be 0 or 1, and we would be back at k-means.
+# No round of EM can lower the likelihood, the product of $p(x_i)$ over all pixels (Bishop's book, in
+# the references, has the proof). But like k-means, it can get stuck, and so the start matters.
 #
-# scikit-learn's `GaussianMixture` repeats these steps in any number of dimensions. We give each pixel to
-# the cluster that is most responsible for it, and compare the result with k-means.
+# scikit-learn's `GaussianMixture` repeats these steps in any number of dimensions. We give each pixel
+# to the cluster that is most responsible for it, and compare the result with k-means. Each method
+# numbers its clusters in its own order, so compare the shapes, and not the false colors.
 
 # %%
 from sklearn.mixture import GaussianMixture
@@ -259,9 +276,9 @@ assert min(wall[1][0], face[1][0], hair[1][0]) > 0.85 and wall[0][0] != face[0][
 # %% [markdown]
 # ## Superpixels
 #
-# Neither method knows where a pixel is. You could shuffle the pixels, and each would get the same label
-# as before. That is why a cluster lies scattered all over the photo. To get connected regions, we add
-# each pixel's row and column to its coordinates.
+# Neither method knows where a pixel is. Two pixels of one color get the same label, however far apart
+# they are. That is why a cluster can lie scattered all over the photo. To get connected regions, we
+# add each pixel's row and column to its coordinates.
 #
 # With a few hundred centers, k-means then cuts the photo into small patches of nearly one color, called
 # **superpixels**. The best-known recipe is SLIC, for *simple linear iterative clustering*. It starts
@@ -270,9 +287,11 @@ assert min(wall[1][0], face[1][0], hair[1][0]) > 0.85 and wall[0][0] != face[0][
 # $$D^2 = (\text{difference in color})^2 + m^2 \left(\frac{\text{distance in the image}}{S}\right)^2$$
 #
 # Colors and positions have different units, so something must say how much each counts. That is the
-# *compactness*, $m$. Color is measured in **Lab**, three coordinates in which equal distances look
-# about equally different to us, and black is 100 units from white. For speed, each center looks only
-# at the pixels near it. At the end, stray fragments are joined to a neighbor.
+# *compactness*, $m$. The colors are first converted from RGB to Lab, which is a lightness and two
+# color coordinates. There, colors that are equally far apart look about equally different to us, and
+# black is 100 units from white. For speed, each center looks only at the pixels near it. At the end,
+# stray fragments are joined to a neighbor, so you get only roughly the `count` of superpixels that
+# you ask for.
 #
 # **Predict:** what shape will the superpixels take when the compactness is very large?
 #
@@ -316,10 +335,12 @@ assert label(by_k_means.sum(axis=2) * 1000 // 1).max() > 500
 # So in place of 60,000 pixels, we have only a few hundred pieces to put together. **Region merging**
 # joins the two most alike of the regions that touch, and repeats that until few are left.
 #
-# Which two are most alike? We can ask the cost $J$ again. Take two regions, of $n_a$ and $n_b$ pixels,
-# with mean colors $\mu_a$ and $\mu_b$. When a region's center moves away from its mean, its cost rises
-# by the number of its pixels times the squared length of the move. Both centers move to the joint mean,
-# and the two rises add up to
+# Which two are most alike? We can ask the cost $J$ again. Take two regions, of $n_a$ and $n_b$
+# pixels, with mean Lab colors $\mu_a$ and $\mu_b$. When a region's center moves away from its mean,
+# its cost rises by the number of its pixels times the squared length of the move. (Expand the square
+# in $J$: the cross term vanishes, since offsets from a mean add up to 0.) A merge moves both centers
+# to the joint mean. So $\mu_a$ goes $n_b / (n_a + n_b)$ of the way to $\mu_b$, and $\mu_b$ comes the
+# rest of the way. The two rises add up to
 #
 # $$\frac{n_a\, n_b}{n_a + n_b}\, \lVert \mu_a - \mu_b \rVert^2$$
 #
@@ -340,9 +361,9 @@ assert label(by_k_means.sum(axis=2) * 1000 // 1).max() > 500
 def merge(image, regions=8, count=300):
     pieces = slic(rgb_of(image), count, start_label=0)
     lab = rgb2lab(colors_of(image))
-    sizes = np.bincount(
-        pieces.ravel()
-    )  # each piece's number of pixels, and the sum of their colors
+
+    # Each piece's number of pixels, and the sum of their colors.
+    sizes = np.bincount(pieces.ravel())
     sums = np.column_stack([np.bincount(pieces.ravel(), channel) for channel in lab.T])
 
     # Two pieces touch if they hold pixels that lie side by side, or one above the other.
@@ -380,7 +401,7 @@ merged = {regions: merge(coffee, regions) for regions in (12, 8, 2)}
 side_by_side(
     {f"{n} regions": mark_boundaries(coffee, labels, (0, 1, 1)) for n, labels in merged.items()},
     caption="With 12 or 8 regions, the coffee, the cup's rim and the saucer are separate, and so is "
-    "the cup's shadow. With 2, the rim and the coffee have joined the table, and not the saucer.",
+    "the cup's shadow. With 2, the rim and the coffee belong to the table's region.",
     alt="Outlines on a cup of coffee. With two regions, the outline leaves out the top of the cup.",
 )
 
@@ -399,9 +420,10 @@ before, after = 50 * one.var(0) + 300 * other.var(0), 350 * np.vstack([one, othe
 assert np.allclose(after - before, 50 * 300 / 350 * (one.mean(0) - other.mean(0)) ** 2)
 
 # %% [markdown]
-# We know that the white rim belongs with the red saucer, because we know what cups are. Nothing in the
-# colors says so. That knowledge must come from a person's strokes, as in
-# [lesson 3](03_random_walker.ipynb), or from examples, as in the next lesson.
+# We know that the white rim belongs with the red saucer, because we know what cups are. Nothing in
+# the colors says so. That knowledge must come from a person's strokes, as in
+# [lesson 3](03_random_walker.ipynb), or from examples, as in
+# [lesson 15](15_learning_from_strokes.ipynb).
 #
 # ## Exercises
 #
@@ -424,10 +446,11 @@ check.cost(cost)
 # %% [markdown]
 # ### 2. The M step in color (medium)
 #
-# `shares` holds one cluster's responsibility for each of the n `points`. Return that cluster's new
-# `mean`, of shape (d,), and `covariance`, of shape (d, d). As in lesson 1, the covariance is an average
-# of products of offsets from the mean, but now it is a weighted average. Use NumPy alone, without
-# `np.cov`.
+# `points` has the shape (n, d). `shares`, of shape (n,), holds one cluster's responsibility for each
+# point. Return that cluster's new `mean`, of shape (d,), and `covariance`, of shape (d, d). Take each
+# point's offset from that new mean. As in lesson 1, entry `[0, 1]` of the covariance is the average
+# of the offset's coordinate 0 times its coordinate 1, and so on. But now each point counts by its
+# share, as it does in the mean. Use NumPy alone, without `np.cov`.
 
 
 # %%
@@ -446,8 +469,8 @@ check.m_step(m_step)
 # ### 3. Write k-means (hard)
 #
 # Start from `centers`, and assign and update `rounds` times. Return the new centers, and leave the
-# arguments as they were. Use NumPy alone, so without `vq` or `one_round`. A center that gets no points
-# has no mean: `one_round` dropped it, but yours should stay where it is.
+# arguments as they were. Use NumPy alone, so without `vq` or `one_round`. A center that gets no
+# points has no mean to move to. `one_round` drops such a center, but you should leave it where it is.
 
 
 # %%
@@ -484,7 +507,7 @@ explore(painted_by_you, sample("chelsea"), k=(2, 12), rounds=(0, 20))
 # ### 4. Experiment: how many clusters? (medium)
 #
 # Take `points = some(colors_of(astronaut))`. For each `k` from 1 to 12, get the centers from
-# `kmeans(points, k)[0]`, and plot their cost against `k`.
+# `kmeans(points, k)[0]`, and the labels from `vq(points, centers)[0]`. Plot the cost $J$ against `k`.
 #
 # Why can we not simply choose the `k` of least cost? Does the curve suggest a choice? Is that the number
 # of objects in the photo?
@@ -514,9 +537,11 @@ assert (falls > 0).all() and falls[1] > 2.5 * falls[2]
 # %% [markdown]
 # ## Your own image
 #
-# Press **Upload**, and choose a photo with a few large objects. What is the smallest number of regions
-# at which your object has not yet joined its background? Does k-means, which paints the last panel, find it
-# with as many colors?
+# Press **Upload**, and choose a photo with a few large objects. The slider `number` sets both the
+# number of merged regions and the number of colors. What is the smallest number of regions at which
+# your object has not yet joined its background? Does k-means, which paints the last panel, find it
+# with as many colors? If you have no photo at hand, try to separate the brown parts of this stained
+# tissue.
 
 # %% tags=["image"]
 photo = sample("immunohistochemistry")[::2, ::2]  # or: load_image("mine.jpg")
@@ -529,6 +554,15 @@ def both_ways(image, number=3):
 
 mine = explore(both_ways, photo, number=(2, 20))
 mine
+
+# %% tags=["claim"]
+with_gap = coffee.astype(float)
+with_gap[-10:, -10:] = np.nan
+assert np.isclose(colors_of(with_gap), colors_of(coffee)).mean() > 0.99
+for awkward in (with_gap, with_gap[..., 0] - 300, np.zeros((40, 40))):
+    assert 0 <= colors_of(awkward).min() <= colors_of(awkward).max() <= 1
+    for method in (step_by_step, superpixels, painted_by_you, both_ways):
+        assert np.isfinite(next(iter(method(awkward).values()))).all()
 
 # %% [markdown]
 # ## Key points

@@ -32,12 +32,13 @@ cost = FunctionExercise(
     ),
     mistakes={
         "That adds the distances. Square them first.": lambda *case: _distances(*case).sum(),
+        "That is the square root of the cost.": lambda *case: np.linalg.norm(_distances(*case)),
         "That is the mean over the points. The cost is the sum.": (
             lambda *case: np.mean(_distances(*case) ** 2)
         ),
         "That gives one number for each point. Add them up.": lambda *case: _distances(*case) ** 2,
         "That takes each point's nearest center. Take the one that its label names.": (
-            lambda points, centers, _: cdist(points, centers, "sqeuclidean").min(axis=1).sum()
+            lambda *case: cdist(case[0], case[1], "sqeuclidean").min(axis=1).sum()
         ),
     },
     praise="For gray pixels and two clusters, Otsu's threshold minimizes this very cost.",
@@ -58,9 +59,19 @@ def _with_covariance(wrong: Callable[..., np.ndarray]) -> Callable[..., tuple]:
     return fit
 
 
+def _divided_by_n(points: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    mean = shares @ points / len(points)
+    return mean, (shares * (points - mean).T) @ (points - mean) / len(points)
+
+
+def _about_plain_mean(points: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    offsets = points - points.mean(axis=0)
+    return np.average(points, 0, shares), (shares * offsets.T) @ offsets / shares.sum()
+
+
 m_step = FunctionExercise(
     solution=_weighted_fit,
-    random_case=lambda rng: (_points(rng, 5, rng.integers(2, 4)), rng.integers(1, 10, 5) / 10),
+    random_case=lambda rng: (_points(rng, 5, rng.choice([2, 3])), rng.integers(1, 10, 5) / 10),
     numpy_alone=True,
     forbidden=("cov",),
     hints=(
@@ -70,8 +81,11 @@ m_step = FunctionExercise(
     ),
     mistakes={
         "That counts every point fully. Weight each by its share.": (
-            lambda points, shares: _weighted_fit(points, np.ones_like(shares))
+            lambda *case: _weighted_fit(case[0], np.ones_like(case[1]))
         ),
+        "Return the mean first, and then the covariance.": lambda *case: _weighted_fit(*case)[::-1],
+        "Divide both by the sum of the shares, and not by n.": _divided_by_n,
+        "Take the offsets from the weighted mean, and not from the plain one.": _about_plain_mean,
         "The mean is right. The covariance needs the weights too.": (
             _with_covariance(lambda offsets, q: offsets.T @ offsets / len(q))
         ),
