@@ -185,7 +185,7 @@ def graded(tmp_path_factory):
         ("stale", "0.75", "2", ["5 was recorded", "gives 6", "did not for the student"]),
         ("cleared", "0", "1", ["comes from an explorer"]),
         ("drawn", "0.75", "0", []),
-        ("stopped", "3", "0", ["ran for more than", "ended the kernel"]),
+        ("stopped", "3", "1", ["ran for more than", "ended the kernel", "may be in one"]),
         ("absent", "0", "0", ["No notebook"]),
     ],
 )
