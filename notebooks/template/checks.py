@@ -25,5 +25,4 @@ def _judge_quarter(threshold: float) -> str:
 quarter = ValueExercise(
     judge=_judge_quarter,
     hints=("Use the slider, or your function.", "A higher threshold covers less."),
-    mistakes=lambda: {"covers 100%": 0, "covers 0%": 255},
 )

@@ -168,7 +168,7 @@ class ValueExercise:
     """
 
     judge: Callable[[Any], str]
-    mistakes: Callable[[], Mapping[str, Any]] = field(repr=False)
+    mistakes: Callable[[], Mapping[str, Any]] = field(default=dict, repr=False)
     praise: str = ""
     hints: Sequence[str] = ()
 
