@@ -351,8 +351,8 @@ assert min(steepness[side].mean() for side in (at_top, at_left, at_bottom, at_ri
 def find_edges(image, sigma=3.0, high=10, low_share=0.4):
     gray = rescale_intensity(gray_of(image), out_range=(0, 255))
     edges = canny(gray / 8, sigma, low_share * high, high)  # canny leaves out the 1/8 too
-    # As floats, the edges are drawn white on black, and not as a mask over the photo.
-    return {"Edges": edges.astype(float), "Filled": ndimage.binary_fill_holes(edges)}
+    # The edges are light gray, since explore would take pure black and white for a mask.
+    return {"Edges": 250 * edges.astype(np.uint8), "Filled": ndimage.binary_fill_holes(edges)}
 
 
 explore(find_edges, coins, sigma=(0.5, 6, 0.5), high=(1, 30), low_share=(0.1, 1, 0.1))
