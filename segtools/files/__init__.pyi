@@ -1,4 +1,3 @@
-from .atomic import replacing as replacing
 from .atomic import write_atomically as write_atomically
 from .geometry import Geometry as Geometry
 from .geometry import PixelSize as PixelSize

@@ -95,12 +95,9 @@ def _suffix(path: str | PathLike[str], allowed: tuple[str, ...]) -> str:
     if not isinstance(path, str | PathLike):
         raise TypeError('The file name comes first, as in save_mask("mask.png", mask).')
     name = Path(path).name
-    for suffix in allowed:
-        if name.lower().endswith(suffix):
-            return suffix
-    raise ValueError(
-        f"The file name must end in {' or '.join(allowed)}, to keep every pixel exact, not {name}."
-    )
+    if suffix := next(filter(name.lower().endswith, allowed), None):
+        return suffix
+    raise ValueError(f"To keep every pixel exact, {name} must end in {' or '.join(allowed)}.")
 
 
 def _in_smallest_type(mask: ArrayLike) -> np.ndarray:

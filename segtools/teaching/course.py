@@ -11,7 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import rmtree
 from traitlets.config import Config, PyFileConfigLoader
 
-from segtools.files import replacing, write_atomically
+from segtools.files import write_atomically
 from segtools.samples import bundled_folder
 from segtools.teaching.class_lists import ClassList
 from segtools.teaching.sources import files_named
@@ -125,8 +125,6 @@ def start_course(root: Path) -> Course:
         )
     (root / "inbox").mkdir(parents=True, exist_ok=True)
     if not (root / "secret.txt").exists():
-        with replacing(root / "secret.txt") as secret:
-            secret.touch(0o600)
-            secret.write_text(secrets.token_hex(32))
+        write_atomically(root / "secret.txt", secrets.token_hex(32).encode(), 0o600)
     write_atomically(root / _CONFIG_FILE, _CONFIG.encode())
     return Course(root)
