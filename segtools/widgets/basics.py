@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools.features import brightness
 from segtools.inputs import has_no_data, robust_range, valid_pixels, value_range
@@ -13,7 +12,7 @@ from segtools.plots.layers import BLUE, Photo, Regions, Selection
 from segtools.plots.panels import Chart, Picture
 from segtools.thresholds import otsu_threshold
 from segtools.widgets.controls import choice, slider
-from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.explorer import Explorer
 from segtools.widgets.thresholded import ThresholdedExplorer
 from segtools.widgets.wire import Frame, Json
 
@@ -27,20 +26,9 @@ class ThresholdExplorer(ThresholdedExplorer):
     """
 
     default_controls: ClassVar = {
-        "threshold": slider("threshold", 0.0, 0, 255),
+        "threshold": slider("threshold", None, 0, 255),
         "keep": choice("keep", ["brighter", "darker"]),
     }
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        threshold: float | None = None,
-        truth: ArrayLike | None = None,
-    ) -> None:
-        buttons = {"Otsu": self.use_otsu}
-        super().__init__(image, shapes, truth=truth, buttons=buttons, threshold=threshold)
 
     @property
     def inverted(self) -> bool:
@@ -61,6 +49,7 @@ class ThresholdExplorer(ThresholdedExplorer):
         limits = min(black, float(np.nanmin(gray))), max(white, float(np.nanmax(gray)))
         control.set_range(low, high, (high - low) / 255, limits)
         self._otsu = control.value = otsu_threshold(gray)
+        self.buttons = {"Otsu": self.use_otsu}
         self._histogram = gray_histogram(gray, (low, high), label="all pixels")
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> np.ndarray:

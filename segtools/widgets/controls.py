@@ -1,6 +1,5 @@
 """An explorer's controls. They only hold and check a value: the canvas draws them."""
 
-import copy
 from collections.abc import Iterable, Mapping
 from inspect import Parameter
 from numbers import Integral, Real
@@ -14,11 +13,11 @@ MOST_POSITIONS = 256  # so that a browser can apply any threshold to one byte pe
 
 
 class Control:
-    """A value with a description. Move it with `Explorer.set`."""
+    """A value with a description. Move it with `Explorer.set`. None awaits `fit_controls`."""
 
     def __init__(self, description: str, value: object = False) -> None:
         self.description, self.disabled = description, False
-        self.value = self.checked(value)
+        self.value: Any = None if value is None else self.checked(value)
 
     def checked(self, value: Any) -> Any:
         """The value as the control would hold it. A ValueError says why it cannot."""
@@ -41,7 +40,7 @@ class Slider(Control):
     def __init__(
         self,
         description: str,
-        value: float,
+        value: float | None,
         options: Iterable[float],
         whole: bool = False,
         limits: tuple[float, float] | None = None,
@@ -80,7 +79,7 @@ class Slider(Control):
     ) -> None:
         """Lay the steps out anew, and bring the value within reach."""
         self.steps, self.limits = _evenly(float(low), float(high), step), limits or (low, high)
-        self.value = min(max(self.value, self.limits[0]), self.limits[1])
+        self.value = min(max(self.value or 0, self.limits[0]), self.limits[1])
 
     def looks(self) -> dict[str, Any]:
         return super().looks() | {"positions": self.positions if self.steps else []}
@@ -119,7 +118,9 @@ class Checkbox(Control):
 stepped_slider, choice, checkbox = Slider, Choice, Checkbox
 
 
-def slider(description: str, value: float, low: float, high: float, step: float = 1) -> Slider:
+def slider(
+    description: str, value: float | None, low: float, high: float, step: float = 1
+) -> Slider:
     """A linear slider, of whole numbers if the value and the step are."""
     whole = isinstance(value, int) and isinstance(step, int)
     return Slider(description, value, _evenly(low, high, step), whole)
@@ -133,8 +134,6 @@ def number_box(description: str, value: float, low: float, high: float) -> Slide
 def abbreviated(name: str, short: Any, default: Any) -> Control:
     """The control that `short` stands for in `ipywidgets.interact`, at a function's `default`."""
     match short:
-        case Control():
-            return copy.copy(short)
         case bool():
             return checkbox(name, default if isinstance(default, bool) else short)
         case tuple([Real(), Real()] | [Real(), Real(), Real()]):

@@ -1,10 +1,9 @@
 """The random walker: from painted seeds, from two thresholds, and on a grid to count on."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools import WalkerResult, Walks, count_arrivals, random_walker, release_walkers
 from segtools.features import brightness
@@ -18,7 +17,7 @@ from segtools.walker.seeds import HIGH, LOW, threshold_seeds
 from segtools.walker.segment import black_and_white
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import choice, slider, stepped_slider
-from segtools.widgets.explorer import Files, ImageSource, Shapes
+from segtools.widgets.explorer import Files
 from segtools.widgets.functions import MethodExplorer
 from segtools.widgets.wire import Frame
 
@@ -105,24 +104,16 @@ class TwoThresholdExplorer(MethodExplorer):
     label_names = ("dark", "bright")
     takes_any_channels = False
     default_controls: ClassVar = {
-        "low": slider("low", 0.0, 0, 255),
-        "high": slider("high", 0.0, 0, 255),
+        "low": slider("low", None, 0, 255),
+        "high": slider("high", None, 0, 255),
         "beta": stepped_slider("β", BETA, BETAS),
     }
 
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        low: float | None = None,
-        high: float | None = None,
-        beta: float = BETA,
-        truth: ArrayLike | None = None,
-    ) -> None:
+    def set(self, **settings: Any) -> None:
+        low, high = settings.get("low"), settings.get("high")
         if low is not None and high is not None and low > high:
             raise ValueError(f"low must not be above high, but {low} is above {high}.")
-        super().__init__(image, shapes, truth=truth, low=low, high=high, beta=beta)
+        super().set(**settings)
 
     @property
     def thresholds(self) -> list[float]:

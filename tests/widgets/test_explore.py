@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from segtools import Rectangle, Stroke, load_labels, random_walker, sample
+from segtools import Rectangle, Stroke, graph_cut, load_labels, random_walker, sample
 from segtools.plots import Heat, Photo, Regions, Selection
 from segtools.widgets import explore
 
@@ -123,6 +123,11 @@ def test_an_error_shows_its_line_and_keeps_the_drawing():
     assert explorer.shapes == (CORNER,)
     assert np.array_equal(explorer.image, COINS)
     assert not explorer.has_result
+
+
+def test_one_label_excuses_a_refusal_but_not_a_bug():
+    assert not explore(lambda image, seeds: graph_cut(image, seeds), COINS, SEEDS[0]).error
+    assert "AttributeError" in explore(lambda image, seeds: image.maen(), COINS, SEEDS[0]).error
 
 
 @pytest.mark.parametrize(

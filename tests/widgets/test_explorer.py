@@ -1,8 +1,10 @@
 """What every explorer inherits, tried on the color and threshold explorers without a browser."""
 
 import base64
+import inspect
 import io
 import json
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -32,6 +34,7 @@ from segtools.widgets import (
     ThresholdExplorer,
     WalkerExplorer,
 )
+from segtools.widgets.controls import slider
 from segtools.widgets.explorer import Explorer
 from segtools.widgets.wire import Frame
 
@@ -288,6 +291,24 @@ def test_a_fine_eraser_trims_a_wide_stroke():
     explorer = DrawingExplorer(PHOTO, wide)
     explorer.draw(fine)
     np.testing.assert_array_equal(explorer.roi, rasterize([wide, fine], PHOTO.shape) > 0)
+
+
+def test_declared_controls_become_arguments_of_each_explorer():
+    class Plain(Explorer):
+        default_controls: ClassVar = {"level": slider("level", 20, 0, 255)}
+
+        def solve(self, image, drawing):
+            return image[..., 0] > self.settings["level"]
+
+        def show(self, result):
+            return {"Red": result}
+
+    assert list(inspect.signature(Plain).parameters) == ["image", "shapes", "truth", "level"]
+    explorer = Plain(PHOTO, level=150)
+    assert Plain(PHOTO).settings == {"level": 20} and explorer.frames[-1].panels[1].title == "Red"
+    np.testing.assert_array_equal(explorer.mask, PHOTO[..., 0] > 150)
+    with pytest.raises(ValueError, match="level"):
+        Plain(PHOTO, levle=150)
 
 
 def test_a_volume_is_painted_on_any_slice():

@@ -303,7 +303,8 @@ class Experiment(Workspace):
             self._frames = [shown] if isinstance(shown, Frame) else shown
             self._names, self._is_stale = list(self.segmentations(self.preview)), False
         except ValueError as refusal:
-            is_hint = isinstance(refusal, Hint) or self._is_unfinished()
+            is_bug = not isinstance(refusal.__cause__, ValueError | None)
+            is_hint = isinstance(refusal, Hint) or (self._is_unfinished() and not is_bug)
             self.show_no_result(*(["", str(refusal)] if is_hint else [str(refusal)]))
         except MemoryError:
             self.show_no_result("There is not enough memory for this. Use a smaller image.")

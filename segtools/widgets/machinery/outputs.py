@@ -21,7 +21,8 @@ def frame_of(drawn: Panel, outputs: Json, subject: Subject) -> Frame:
     panels, captions = [drawn], []
     for title, output in outputs.items():
         if np.isscalar(output):
-            text = f"{output}" if isinstance(output, str | bool | np.bool_) else f"{output:,.6g}."
+            is_word = isinstance(output, str | bool | np.bool_)
+            text = str(output) if is_word else format(output, ",.6g") + "."
             captions.append(f"{title}: {text}" if title else text)
         else:
             panels.append(panel_of(title, output, subject))
