@@ -11,13 +11,13 @@ from functools import cached_property
 
 import numpy as np
 
-from segtools.inputs import fill_no_data
 from segtools.snakes.correlation import correlation_area
 from segtools.snakes.edges import has_edges, is_not_noise, sharpness
 from segtools.snakes.grays import Grays
 from segtools.snakes.half_height import edge_width, relative_heights, shows_objects
 from segtools.snakes.levels import Levels, rank_levels
 from segtools.snakes.pointing import is_like, is_one_of, like_the_start
+from segtools.snakes.polygons.contour import PolygonContour
 from segtools.snakes.rough import rough_objects
 from segtools.snakes.shading import Shading
 from segtools.snakes.stages import History, Snake, choose_steps
@@ -29,7 +29,7 @@ from segtools.snakes.starts import (
     named_by_margin,
     pointed_at,
 )
-from segtools.snakes.steps import first_steps
+from segtools.snakes.steps import first_steps, pixel_saving
 
 SHARP = 0.9  # the least sharpness of a real step
 GRAINY = 0.5  # the same, where grains of noise may have softened it
@@ -80,24 +80,23 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     if drawn is not None and snake.search:
         meant = pointed_at(snake.blocks, drawn[1]) & grays.valid
 
+    def without(shading: Shading) -> Snake:
+        grains = area or correlation_area(rank_levels(shading.taken_from(grays.values)))
+        return replace(snake, model=first_steps(grays.levels(shading), grains))
+
     # 1. The paper's snake.
-    answer = _descend(snake, drawn)
-    shading = grays.light.fit(answer.mask)
-    is_light = answer.found and _follows_the_light(grays, shading, answer.mask)
+    answer, even = _descend(snake, drawn), snake
+    is_light = answer.found and answer.is_finished and _follows_the_light(grays, answer.mask)
     passes, finding = (False, "followed the light") if is_light else _test(answer, meant)
     reason = f"The plain snake {finding}."
 
     # 2. The same without the shading. That contour may have followed the light, so it has no say
     # in the first surface. Its successor keeps the second from bending toward the object.
-    if is_light or (not passes and grays.is_strong(shading)):
-        beside = None
-        for _ in range(2):
-            shading = grays.light.fit(beside)
-            grains = area or correlation_area(rank_levels(shading.taken_from(grays.values)))
-            model = first_steps(grays.levels(shading), grains)
-            answer = _descend(replace(snake, model=model), drawn)
-            if not (answer.is_finished and (beside := answer.mask).any()):
-                break
+    if is_light or (not passes and grays.shading.degree):
+        answer = _descend(first := without(grays.light.fit()), drawn)
+        even = first if grays.shading.degree else snake
+        if answer.is_finished and answer.found:
+            answer = _descend(without(grays.light.fit(answer.mask)), drawn)
         passes, finding = _test(answer, meant)
         reason += f" Without the shading, it {finding}."
         if passes and meant is not None:
@@ -107,7 +106,7 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     if not passes:
         heights = _heights_if_better(answer, grays, meant)
         if heights is not None:
-            last = replace(snake, model=first_steps(answer.levels, area or 1))
+            last = replace(snake, model=first_steps(even.model.levels, area or 1))
             history = _at_half_height(last, heights, drawn)
             if history[-1].found:
                 reason += " So the edge was put at half height."
@@ -144,12 +143,12 @@ def _test(answer: Answer, meant: np.ndarray | None) -> tuple[bool, str]:
     return True, f"followed a real step (sharpness {answer.sharpness:.2f})"
 
 
-def _follows_the_light(grays: Grays, shading: Shading, mask: np.ndarray) -> bool:
+def _follows_the_light(grays: Grays, mask: np.ndarray) -> bool:
     """Whether a quarter of the difference between the two regions is due to the shading.
 
     Sharpness cannot tell: in noise, a contour finds a step anywhere, around pixels that suit it.
     """
-    if shading.degree == 0:
+    if (shading := grays.light.fit(mask)).degree == 0:
         return False
     values, inside = grays.values[::3, ::3], mask[::3, ::3]
     sides = [side & ~np.isnan(values) for side in (inside, ~inside)]
@@ -162,8 +161,7 @@ def _follows_the_light(grays: Grays, shading: Shading, mask: np.ndarray) -> bool
 
 def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarray | None:
     """The image's `relative_heights`, if they show objects that should replace the `answer`."""
-    levels = answer.levels
-    flat = levels.shading.taken_from(fill_no_data(grays.values))
+    levels, flat = answer.levels, grays.flat()
     if not has_edges(flat, grays.valid):  # noise hides any blur
         return None
     if answer.found and meant is None:
@@ -177,10 +175,12 @@ def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -
         return None
     if not answer.found:
         return heights if shows_objects(levels, mask, answer.snake.model.area) else None
-    # A plain contour that is merely soft gives way only to a clearly sharper one.
-    is_soft = answer.is_finished and not levels.shading.degree
-    is_soft = is_soft and (meant is None or is_like(levels, answer.mask, meant))
-    return None if is_soft and sharpness(levels, mask) < 1.1 * answer.sharpness else heights
+    is_meant = meant is None or is_like(levels, answer.mask, meant)
+    if levels.shading.degree or not (answer.is_finished and is_meant):
+        return heights
+    # A plain contour that is merely soft gives way only to a sharper one, around more than specks.
+    explains = pixel_saving(levels, mask) > pixel_saving(levels, answer.mask) / 3
+    return heights if explains and sharpness(levels, mask) > 1.1 * answer.sharpness else None
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:
@@ -192,13 +192,16 @@ def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:
     if inside.all() or not inside.any():
         return flat
     (lowest, highest), (low, high) = (np.quantile(sample[s], [0.1, 0.9]) for s in (inside, ~inside))
-    is_two_sided = min(low - lowest, highest - high) > high - low
+    is_two_sided = min(low - lowest, highest - high) > 2 * (high - low)
     return np.abs(flat - np.float32((low + high) / 2)) if is_two_sided else flat
 
 
 def _at_half_height(snake: Snake, heights: np.ndarray, drawn: Drawn | None) -> History:
     """Pull the contour to half height. It still pays for itself, which smooths it."""
-    history = [start := snake.begin((heights > 0.5).view(np.uint8), "find the objects")]
+    start = snake.begin((heights > 0.5).view(np.uint8), "find the objects")
+    if isinstance(start.contour, PolygonContour):
+        start = replace(start, contour=replace(start.contour, is_fitted=True))
+    history = [start]
     if drawn is not None:
         first = replace(drawn[0], model=snake.model)
         history = [first, replace(start, names=first.names)] if snake.search else [first]

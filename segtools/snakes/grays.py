@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from segtools.inputs import robust_range, valid_pixels
+from segtools.inputs import fill_no_data, robust_range, valid_pixels
 from segtools.snakes.levels import Levels, rank_levels
-from segtools.snakes.shading import Shading, ShadingEstimator
+from segtools.snakes.shading import NO_SHADING, Shading, ShadingEstimator
 
-SLIGHT = 0.2  # of the image's standard deviation: a surface that moves no contour
+SLIGHT = 0.2  # of the image's standard deviation
 
 
 class Grays:
@@ -23,9 +23,16 @@ class Grays:
         self.values = np.divide(values, self.span, out=np.empty(image.shape, np.float32))
         self.light = ShadingEstimator(self.values, area)
 
-    def is_strong(self, shading: Shading) -> bool:
-        sample = self.values[:: len(self.values) // 64 | 1]
-        return bool(shading.surface(self.light.means.shape).std() > SLIGHT * np.nanstd(sample))
+    @cached_property
+    def shading(self) -> Shading:
+        """The surface that the image alone shows, unless it is too slight to move a contour."""
+        shading, sample = self.light.fit(), self.values[:: len(self.values) // 64 | 1]
+        is_strong = shading.surface(self.light.means.shape).std() > SLIGHT * np.nanstd(sample)
+        return shading if is_strong else NO_SHADING
+
+    def flat(self) -> np.ndarray:
+        """The values less that `shading`, with the gaps of no data filled."""
+        return self.shading.taken_from(fill_no_data(self.values))
 
     def levels(self, shading: Shading) -> Levels:
         """The levels of the image less its shading, in the image's own units."""

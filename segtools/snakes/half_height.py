@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
-from segtools.inputs import as_gray, fill_no_data, with_no_data
+from segtools.inputs import as_gray, with_no_data
 from segtools.regions import blurred
 from segtools.resizing import resample
 from segtools.results import Result
@@ -22,8 +22,7 @@ from segtools.snakes.grays import Grays
 from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length
 from segtools.snakes.rough import rough_objects
-from segtools.snakes.shading import NO_SHADING
-from segtools.snakes.steps import FIRST_STEPS, code_length
+from segtools.snakes.steps import pixel_saving
 
 DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a level
 OVERALL_WEIGHT = 0.03  # of the whole image's mean in a local one
@@ -80,11 +79,9 @@ def half_height(image: ArrayLike) -> HalfHeightResult:
     """
     gray = as_gray(image)
     grays = Grays(with_no_data(gray, frame_pixels(gray)))
-    shading = grays.light.fit()
-    shading = shading if grays.is_strong(shading) else NO_SHADING
-    flat = shading.taken_from(fill_no_data(grays.values))
+    flat = grays.flat()
     heights = relative_heights(flat, rough_objects(flat, grays), grays.valid)
-    levels = grays.levels(shading)
+    levels = grays.levels(grays.shading)
     if not shows_objects(levels, heights > 0.5, correlation_area(levels)):
         heights[:] = 0
     return HalfHeightResult(gray, np.where(grays.valid, heights, np.float32(np.nan)))
@@ -109,9 +106,8 @@ def shows_objects(levels: Levels, mask: np.ndarray, area: float) -> bool:
 
     Thin or crowded objects need the second, since they pass for wide grains.
     """
-    counts = levels.histograms(mask, 2, levels.equal_steps(FIRST_STEPS))
-    saving = (code_length(counts.sum(axis=0)) - code_length(counts)) / area
-    return saving > LOG_8 * boundary_length(mask) / math.sqrt(area) or is_not_noise(levels)
+    price = LOG_8 * boundary_length(mask) / math.sqrt(area)
+    return pixel_saving(levels, mask) / area > price or is_not_noise(levels)
 
 
 def edge_width(heights: np.ndarray) -> int:

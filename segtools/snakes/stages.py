@@ -76,7 +76,8 @@ class Snake:
                 break
             moved = np.count_nonzero(moves[-1].contour.labels() != state.contour.labels())
             history, state = history + moves, moves[-1]
-            if moved <= SETTLED * state.fit.sizes[state.fit.sizes > 0].min():
+            is_there = evidence is not None and self.search  # it began at the answer
+            if is_there or moved <= SETTLED * state.fit.sizes[state.fit.sizes > 0].min():
                 break
         return history
 

@@ -8,10 +8,10 @@ from segtools.features import brightness
 from segtools.plots.layers import Heat, Regions
 from segtools.plots.panels import Picture
 from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.snakes import replayed
 from segtools.widgets.wire import Frame
 
 Evolve = Callable[[np.ndarray, np.ndarray], Iterable[np.ndarray]]
-MOST_FRAMES = 60
 
 
 class LevelSetExplorer(Explorer):
@@ -37,7 +37,7 @@ class LevelSetExplorer(Explorer):
 
     def show(self, result: list[np.ndarray]) -> list[Frame]:
         start = self.drawing_panel("Draw a start")
-        rounds = np.linspace(0, len(result) - 1, min(len(result), MOST_FRAMES)).astype(int)
+        rounds = replayed(len(result))
         return [Frame([start, *self._pictures(number, result[number])]) for number in rounds]
 
     def _pictures(self, number: int, phi: np.ndarray) -> list[Picture]:

@@ -4,30 +4,27 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from segtools import PolygonResult, PolygonState, describe_polygon, polygon_snake
-from segtools.features import FEATURES, brightness, saturation
-from segtools.plots.layers import BLUE, ORANGE, Dots, Line, Photo, Regions
+from segtools.features import FEATURES, brightness
+from segtools.plots.layers import BLUE, ORANGE, Dots, Line, Regions
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.plots.polygons import polygon_layers
-from segtools.resizing import resample_labels
 from segtools.shapes import Polygon
 from segtools.snakes.laws import LAWS
-from segtools.snakes.levels import rank_levels
 from segtools.widgets.controls import checkbox, choice
-from segtools.widgets.explorer import Explorer, Files, Hint, ImageSource, Shapes
-from segtools.widgets.wire import Frame
+from segtools.widgets.explorer import Files, ImageSource, Shapes
+from segtools.widgets.snakes import MOST_FRAMES, StartExplorer, by_rank, feature_of, replayed
+from segtools.widgets.wire import Frame, Json
 
-MOST_FRAMES = 60
 TIE = 1.0  # nats
 
 
-class _ContourExplorer(Explorer):
+class _ContourExplorer(StartExplorer):
     """Solves a large photo at the working size, and enlarges the polygons that it showed."""
-
-    solves_at_full_size = False
 
     @property
     def contour(self) -> PolygonState:
@@ -42,8 +39,8 @@ class _ContourExplorer(Explorer):
         """The segmentation. Its sides are straight at any size."""
         return self.contour.labels
 
-    def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-        return resample_labels(image, shape)  # averaging would change the laws of the noise
+    def segmentations(self, result: PolygonResult) -> dict[str, PolygonResult]:
+        return {"": result}
 
     def files(self) -> Files:
         return self._files_of(lambda: self.result)
@@ -157,10 +154,9 @@ class NodeExplorer(_ContourExplorer):
         return frames
 
     def call(self) -> str:
-        shrunk = "  # on a smaller copy" if self.subject.is_reduced else ""
         if self._descent is None:
-            return f"describe_polygon(image, nodes){shrunk}"
-        return f"polygon_snake(image, nodes, plain=True, search=False){shrunk}"
+            return self.code_line("describe_polygon", "image", "nodes")
+        return self.code_line("polygon_snake", "image", "nodes", plain=True, search=False)
 
     def _rival_panel(self) -> Picture:
         return Picture("The snake's best", self.subject.photo, *polygon_layers(self.rival, ORANGE))
@@ -217,63 +213,48 @@ class PolygonExplorer(_ContourExplorer):
     label_names = ("first", "second", "third")
     first_color = 1  # paint 1 starts region 2, and shares its color
     working_pixels = 300_000
-
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        feature: str = "brightness",
-        regions: int = 2,
-        law: str = "steps",
-        plain: bool = False,
-    ) -> None:
-        controls = {
-            "feature": choice("feature", FEATURES, feature),
-            "regions": choice("regions", range(2, 9), regions),
-            "law": choice("law", LAWS, law),
-            "plain": checkbox("plain", plain),
-        }
-        super().__init__(image, shapes, controls=controls)
-
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
-        feature, law, plain = (self.settings[name] for name in ("feature", "law", "plain"))
-        if feature in ("hue", "saturation") and not saturation(image).any():
-            raise Hint(f"This image is gray, so it has no {feature}. Choose another feature.")
-        start = drawing + 1 if drawing.any() else None
-        gray = FEATURES[feature](image)
-        return polygon_snake(gray, start, regions=self._regions, law=law, plain=plain)
+    default_controls: ClassVar = {
+        "feature": choice("feature", FEATURES, "brightness"),
+        "regions": choice("regions", range(2, 9), 2),
+        "law": choice("law", LAWS, "steps"),
+        "plain": checkbox("plain", False),
+    }
 
     @property
-    def _regions(self) -> int:
-        drawing = self.working_drawing
-        return max(len(np.unique(drawing)), 2) if drawing.any() else self.settings["regions"]
+    def _options(self) -> Json:
+        colors = len(np.unique(self.working_drawing))
+        regions = self.settings["regions"] if self.start is None else max(colors, 2)
+        return {"regions": regions, "law": self.settings["law"], "plain": self.settings["plain"]}
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
+        start = drawing + 1 if drawing.any() else None
+        return polygon_snake(feature_of(image, self.settings["feature"]), start, **self._options)
 
     def show(self, result: PolygonResult) -> list[Frame]:
         start = self.drawing_panel("Draw a start, or leave it automatic")
-        levels = rank_levels(result.image)  # by value, a photo's hue can be nearly all black
-        feature = Photo(levels.lookup((255 * levels.ranks()).astype(np.uint8)), result.image)
+        feature = by_rank(result.image)
         title = f"{self.settings['feature'].replace('_', ' ').capitalize()}, by rank"
         note = " Your colors set the number of regions." if self.working_drawing.any() else ""
         frames = []
         for state in _sampled(result.history):
             # At the end the regions take the colors that they have in the saved mask.
-            tint = [Regions(result.labels, opacity=0.35)] if state is result.history[-1] else []
+            is_last = state is result.history[-1]
+            tint = [Regions(result.labels, opacity=0.35)] if is_last else []
             saved = result.one_region_length - state.description_length
             message = (
                 f"{_moment(state)}: {len(state.laws)} of {len(state.names)} regions, "
                 f"{len(state.nodes)} nodes, {saved:,.0f} nats saved.{note}"
             )
             found = Picture(title, feature, *tint, *polygon_layers(state))
-            frames.append(Frame([start, found], message))
+            frames.append(
+                Frame([start, found], f"{message} {result.reason}" if is_last else message)
+            )
         return frames
 
     def call(self) -> str:
-        feature, law, plain = (self.settings[name] for name in ("feature", "law", "plain"))
-        start = ", seeds + 1" if self.working_drawing.any() else ""
-        size = "  # on a smaller copy" if self.subject.is_reduced else ""
-        options = f"regions={self._regions}, law={law!r}{', plain=True' * plain}"
-        return f"polygon_snake({feature}(image){start}, {options}){size}"
+        start = ["seeds + 1"] if self.working_drawing.any() else []
+        image = f"{self.settings['feature']}(image)"
+        return self.code_line("polygon_snake", image, *start, **self._options)
 
 
 def _moment(state: PolygonState) -> str:
@@ -281,6 +262,4 @@ def _moment(state: PolygonState) -> str:
 
 
 def _sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:
-    """At most `MOST_FRAMES` states, with the first and the last."""
-    chosen = np.linspace(0, len(history) - 1, min(len(history), MOST_FRAMES))
-    return [history[index] for index in np.rint(chosen).astype(int)]
+    return [history[index] for index in replayed(len(history))]

@@ -1,27 +1,27 @@
 """Replay a statistical snake, on any gray image or on simulated noise."""
 
-from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from segtools import SnakeResult, anmp, statistical_snake
 from segtools.course.synthetic.noise import NOISES, noisy_image
 from segtools.course.synthetic.scenes import scene
-from segtools.features import brightness
-from segtools.plots.layers import Regions
+from segtools.features import FEATURES, brightness, saturation
+from segtools.plots.layers import Photo, Regions
 from segtools.plots.panels import Picture
 from segtools.plots.snakes import LawCharts, terms_charts
 from segtools.resizing import resample_labels
 from segtools.snakes.free.contour import METHODS
 from segtools.snakes.laws import LAWS
+from segtools.snakes.levels import rank_levels
 from segtools.snakes.results import SnakeState
 from segtools.snakes.steps import StepLaw
-from segtools.widgets.controls import Control, checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Explorer, ImageSource, Shapes
+from segtools.widgets.controls import checkbox, choice, stepped_slider
+from segtools.widgets.explorer import Explorer, Hint, Shapes
 from segtools.widgets.wire import Frame
 
-MAX_FRAMES = 40
+MOST_FRAMES = 40
 DISTANCES = (0, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2)
 MOMENTS = {  # by the action that led there
     "start": "Start",
@@ -33,63 +33,75 @@ MOMENTS = {  # by the action that led there
 STAGES = {1: "Stage 1, fitting the contour", 3: "Stage 3, fitting again"}
 
 
-class SnakeExplorer(Explorer):
+def replayed(count: int) -> list[int]:
+    """Which of `count` moments a replay shows. The first and the last are among them."""
+    return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(int).tolist()
+
+
+def feature_of(image: np.ndarray, name: str) -> np.ndarray:
+    if name in ("hue", "saturation") and not saturation(image).any():
+        raise Hint(f"This image is gray, so it has no {name}. Choose another feature.")
+    return FEATURES[name](image)
+
+
+def by_rank(feature: np.ndarray) -> Photo:
+    """A feature as step laws see it. By value, a photo's hue can be nearly all black."""
+    levels = rank_levels(feature)
+    return Photo(levels.lookup((255 * levels.ranks()).astype(np.uint8)), feature)
+
+
+class StartExplorer(Explorer):
+    """The result is a snake's, and whatever is drawn points at its object."""
+
+    label_names: tuple[str, ...] = ("start",)
+    drawing_title = "Point at an object"
+    solves_at_full_size = False
+
+    @property
+    def start(self) -> np.ndarray | None:
+        return self.working_drawing > 0 if self.working_drawing.any() else None
+
+    def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+        return resample_labels(image, shape)  # averaging would change the laws of the noise
+
+    def segmentations(self, result: Any) -> dict[str, Any]:
+        return {"": result.mask}
+
+    def snake_line(self, image: str, **options: object) -> str:
+        start = ["start"] if self.shapes else []
+        return self.code_line("statistical_snake", image, *start, **options)
+
+
+class SnakeExplorer(StartExplorer):
     """Draw a start, then play the contour's way beside its laws and its description length.
 
     With nothing drawn, the start is automatic. A color image is reduced to its brightness.
     """
 
-    label_names = ("start",)
+    default_controls: ClassVar = {
+        "law": choice("law", LAWS, "steps"),
+        "method": choice("method", METHODS, "cuts"),
+        "search": checkbox("search", True),
+        "plain": checkbox("plain", False),
+    }
     working_pixels = 270_000  # each frame of the replay carries a mask
-    solves_at_full_size = False
 
-    def __init__(
-        self,
-        image: ImageSource,
-        shapes: Shapes = (),
-        *,
-        law: str = "steps",
-        plain: bool = False,
-        method: str = "cuts",
-        search: bool = True,
-        truth: ArrayLike | None = None,
-        controls: Mapping[str, Control] | None = None,
-    ) -> None:
-        own = {
-            "law": choice("law", LAWS, law),
-            "method": choice("method", METHODS, method),
-            "search": checkbox("search", search),
-            "plain": checkbox("plain", plain),
-        }
-        super().__init__(image, shapes, truth=truth, controls={**(controls or {}), **own})
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {name: self.settings[name] for name in self.default_controls}
 
     def prepare(self, image: np.ndarray) -> np.ndarray:
         gray = brightness(image := super().prepare(image))
-        return (
-            gray if gray is image or image.dtype.kind == "f" else gray.round().astype(image.dtype)
-        )
-
-    def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-        return resample_labels(image, shape)  # averaging would change the laws of the noise
+        is_whole = gray is not image and image.dtype.kind != "f"
+        return gray.round().astype(image.dtype) if is_whole else gray
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
-        options = {name: self.settings[name] for name in ("law", "plain", "method", "search")}
-        return statistical_snake(image, drawing > 0 if drawing.any() else None, **options)
-
-    def labels_in(self, result: SnakeResult) -> np.ndarray:
-        return result.mask
+        return statistical_snake(image, self.start, **self._options)
 
     def show(self, result: SnakeResult) -> list[Frame]:
-        count = len(result.history)
-        moments = np.linspace(0, count - 1, min(count, MAX_FRAMES)).round().astype(int).tolist()
-        charts, start = (
-            LawCharts(result.image - result.shading if result.shading_degree else result.image),
-            Regions(self.working_drawing, opacity=0),
-        )
+        moments, start = replayed(len(result.history)), Regions(self.working_drawing, opacity=0)
+        charts = LawCharts(result.image - result.shading if result.shading_degree else result.image)
         top = charts.chart("", result.mask).ylim[1]
-        message = "No object: one region is the shorter description."
-        if not self.settings["search"]:
-            message += " Tick search, or draw a larger start."
         frames = []
         for moment, terms in zip(moments, terms_charts(result, moments), strict=True):
             state = result.history[moment]
@@ -101,18 +113,16 @@ class SnakeExplorer(Explorer):
                 charts.chart(f"Histograms and laws{steps}", mask, laws, top),
                 terms,
             ]
-            rejected = state.action == "remove the contour"
-            frames.append(Frame(panels, message if rejected else self._summary(result, state)))
+            frames.append(Frame(panels, self._summary(result, state)))
         return frames
 
     def call(self) -> str:
-        law, method, search = (self.settings[name] for name in ("law", "method", "search"))
-        image = "smaller_image" if self.subject.is_reduced else "image"
-        options = f'law="{law}", method="{method}"{"" if search else ", search=False"}'
-        options += ", plain=True" if self.settings["plain"] else ""
-        return f"statistical_snake({image}{', start' if self.shapes else ''}, {options})"
+        return self.snake_line("image", **self._options)
 
     def _summary(self, result: SnakeResult, state: SnakeState) -> str:
+        if state.action == "remove the contour":
+            advice = "" if self.settings["search"] else " Tick search, or draw a larger start."
+            return f"No object: one region is the shorter description.{advice}"
         moment = MOMENTS.get(state.action, state.action.capitalize())
         if state.action == "move the contour" and self.settings["law"] == "steps":
             moment = STAGES.get(state.stage, moment)
@@ -130,11 +140,14 @@ class SnakeExplorer(Explorer):
                     " The sides are swapped: the snake takes the background for the object. "
                     f"The other way round, the error is {swapped:.1f}%."
                 )
-        return text
+        return f"{text} {result.reason}" if state is result.history[-1] else text
 
 
 class NoiseExplorer(SnakeExplorer):
-    """A `SnakeExplorer` on a simulated image, whose noise and distance B can be changed."""
+    """A `SnakeExplorer` on a simulated image, whose noise and distance B can be changed.
+
+    The other `settings` are that explorer's: `law`, `method`, `search` and `plain`.
+    """
 
     def __init__(
         self,
@@ -142,26 +155,13 @@ class NoiseExplorer(SnakeExplorer):
         *,
         noise: str = "gaussian",
         distance: float = 0.3,
-        law: str = "steps",
-        plain: bool = False,
-        method: str = "cuts",
-        search: bool = True,
+        **settings: Any,
     ) -> None:
         controls = {
             "noise": choice("noise", NOISES, noise),
             "distance": stepped_slider("B", distance, DISTANCES),
         }
-        truth = scene()
-        super().__init__(
-            truth,
-            shapes,
-            law=law,
-            plain=plain,
-            method=method,
-            search=search,
-            truth=truth,
-            controls=controls,
-        )
+        super().__init__(scene(), shapes, truth=scene(), controls=controls, **settings)
         self._simulate()
         self.example = self.work
 

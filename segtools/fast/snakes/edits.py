@@ -41,7 +41,7 @@ def try_edits(
     return kept
 
 
-@kernel()
+@kernel(inline="always")
 def _try_edit(
     edit: int,
     variant: int,

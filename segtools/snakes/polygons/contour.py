@@ -30,6 +30,7 @@ class PolygonContour:
     graph: np.ndarray
     shape: tuple[int, ...]
     area: float
+    is_fitted: bool = False  # it was traced along its edge, and needs only fewer nodes
     position_length = 0.0  # Δ_C includes it
 
     @classmethod
@@ -64,9 +65,11 @@ class PolygonContour:
         # A traced outline is a staircase. Dropping nodes is the cheapest way to thin it out.
         for action, contour in self.edited([DROP], totals):
             yield action, contour
+        # Refitting hundreds of nodes would triple the time, and hardly move a fitted contour.
+        edits = [DROP] if self.is_fitted and len(contour.graph) > 4 * WATCHED_SEGMENTS else EDITS
         settled: PolygonContour | None = None
         while contour is not settled:
-            for action, contour in contour.edited(EDITS, totals, settled):  # noqa: B020
+            for action, contour in contour.edited(edits, totals, settled):  # noqa: B020
                 yield action, contour
             settled = contour
             while pruned := contour._pruned(totals):
