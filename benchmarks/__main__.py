@@ -20,7 +20,7 @@ for name, *arguments in [
     ["explore_browser"],
     ["snakes", *full],
     ["polygons"],
-    ["real_snakes", *([options.nuclei] if options.nuclei else [])],
+    ["real_snakes", *([f"{options.nuclei}/fluorescent-*"] if options.nuclei else [])],
     ["snake_constants"],
     ["cutout"],
     *([["cutout", *folder]] if folder else []),

@@ -1,9 +1,9 @@
 """The snakes on real and on spoiled images, against Otsu's threshold and Chan–Vese.
 
-    python -m benchmarks.real_snakes [FOLDER]
+    python -m benchmarks.real_snakes [FOLDER ...]
 
-FOLDER holds fluorescence images as `fluorescent-NAME.png`, each with a `fluorescent-NAME-truth.png`
-that is 0 on the background. Without it, only the samples and simulated images are used.
+Each FOLDER holds images, each with a `NAME-truth.png` that is 0 on the background. A pattern such
+as `nuclei/fluorescent-*` takes a part of a folder. Simulated images and the samples are always used.
 """
 
 import io
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from skimage.filters import threshold_otsu
+from skimage.filters import threshold_otsu, threshold_sauvola
 from skimage.segmentation import chan_vese
 
 import segtools as st
@@ -39,35 +39,25 @@ METHODS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def micrographs(folder: Path) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Images and their truths. The model was designed on the first, third, fifth... by name."""
-    truths = sorted(folder.glob("fluorescent-*-truth.png"))
-    if len(truths) < 2:
-        raise FileNotFoundError(f"{folder} needs two or more files fluorescent-NAME-truth.png.")
-    images = (st.load_image(path.with_name(path.name.replace("-truth", ""))) for path in truths)
+def with_truth(folder: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Gray images, and the masks of their objects."""
+    folder, pattern = (folder, "*") if folder.is_dir() else (folder.parent, folder.name)
+    truths = sorted(folder.glob(f"{pattern}-truth.png"))
+    if not truths:
+        raise FileNotFoundError(f"{folder} has no file {pattern}-truth.png.")
+    images = (next(folder.glob(path.name.replace("-truth.png", ".*"))) for path in truths)
     return [
-        (st.brightness(image), st.load_labels(path) > 0)
+        (st.brightness(st.load_image(image)), st.load_labels(path) > 0)
         for image, path in zip(images, truths, strict=True)
     ]
 
 
-def best_threshold_iou(image: np.ndarray, truth: np.ndarray) -> float:
-    """What smoothing and one threshold can reach, if the truth chooses the threshold."""
-    smooth = ndimage.gaussian_filter(image.astype(float), 1)
-    shares = np.clip(truth.mean() * np.linspace(0.6, 1.4, 33), 0, 1)
-    return max(st.iou(smooth > level, truth) for level in np.quantile(smooth, 1 - shares))
-
-
-def fluorescence(cases: list[tuple[np.ndarray, np.ndarray]]) -> Iterator[list[object]]:
-    """Mean IoU. At half size, the nuclei are as small and crowded as grains of noise."""
-    halved = [(image[::2, ::2], truth[::2, ::2]) for image, truth in cases]
-    groups = {"odd places": cases[::2], "even places": cases[1::2], "at half size": halved}
-    for name, group in groups.items():
-        scores = [
-            [*(st.iou(method(i), t) for method in METHODS.values()), best_threshold_iou(i, t)]
-            for i, t in group
-        ]
-        yield [f"{len(group)}, {name}", *np.mean(scores, axis=0)]
+def overlaps(image: np.ndarray, truth: np.ndarray) -> list[float]:
+    """The IoU of each method. The thresholds are told which side is the object."""
+    ours = [method(image) for method in list(METHODS.values())[:3]] + [st.half_height(image).mask]
+    peers = smooth_and_otsu(image), image > threshold_sauvola(image, 51, r=128)
+    is_dark = image[truth].mean() < image.mean()
+    return [st.iou(mask, truth) for mask in [*ours, *(peer ^ is_dark for peer in peers)]]
 
 
 def speed(images: dict[str, list[np.ndarray]]) -> Iterator[list[object]]:
@@ -127,12 +117,11 @@ def floods() -> Iterator[list[object]]:
 def main() -> None:
     names = "camera", "coins", "radar_coast"
     images = {name: [st.sample(name)] for name in names}
-    for folder in sys.argv[1:2]:
-        cases = micrographs(Path(folder))
-        columns = ["Images", *METHODS, "Threshold chosen by the truth"]
-        table("Fluorescence: mean IoU", columns, fluorescence(cases))
-        for image, _ in cases[::3]:
-            images.setdefault("Micrographs, {} × {}".format(*image.shape), []).append(image)
+    sets = {folder: with_truth(Path(folder)) for folder in sys.argv[1:]}
+    rows = ([name, *np.mean([overlaps(*each) for each in sets[name]], axis=0)] for name in sets)
+    columns = ["Set", *list(METHODS)[:3], "half_height", "Otsu", "Sauvola"]
+    table("Real images: mean IoU", columns, rows)
+    images |= {name: [image for image, _ in cases[::3]] for name, cases in sets.items()}
     columns = ["Image", "Free contour", "Polygons", "chan_vese", "Free, times faster", "Polygons"]
     table("Real images: seconds", columns, speed(images))
     table("Simulated faults: worst error in % of the object", ["Fault", *METHODS], faults())

@@ -15,18 +15,17 @@ from segtools.regions import blurred
 from segtools.resizing import resample
 from segtools.results import Result
 from segtools.snakes.correlation import correlation_area
-from segtools.snakes.edges import is_not_noise, widened
+from segtools.snakes.edges import is_not_noise, is_steepest_on_outline, widened
 from segtools.snakes.frames import frame_pixels
 from segtools.snakes.free.contour import LOG_8
 from segtools.snakes.grays import Grays
-from segtools.snakes.levels import Levels
+from segtools.snakes.levels import Levels, rank_levels
 from segtools.snakes.masks import boundary_length
 from segtools.snakes.rough import rough_objects
 from segtools.snakes.steps import pixel_saving
 
 DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a level
-OVERALL_WEIGHT = 0.03  # of the whole image's mean in a local one
-BELOW_THE_MEAN = 0.6  # standard deviations: about the lower quartile of a normal law
+OVERALL_WEIGHT = 0.003  # of the whole image's mean in a local one
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +80,9 @@ def half_height(image: ArrayLike) -> HalfHeightResult:
     grays = Grays(with_no_data(gray, frame_pixels(gray)))
     flat = grays.flat()
     heights = relative_heights(flat, rough_objects(flat, grays), grays.valid)
-    levels = grays.levels(grays.shading)
+    levels = rank_levels(
+        np.where(grays.valid, flat, np.nan) if grays.shading.degree else grays.values
+    )
     if not shows_objects(levels, heights > 0.5, correlation_area(levels)):
         heights[:] = 0
     return HalfHeightResult(gray, np.where(grays.valid, heights, np.float32(np.nan)))
@@ -102,12 +103,13 @@ def relative_heights(view: np.ndarray, objects: np.ndarray, valid: np.ndarray) -
 
 
 def shows_objects(levels: Levels, mask: np.ndarray, area: float) -> bool:
-    """Whether the `mask` pays for its outline at a correlation `area`, or the image is no noise.
+    """Whether the `mask` holds objects, and not grains of noise with this correlation `area`.
 
-    Thin or crowded objects need the second, since they pass for wide grains.
+    Crowded objects pass for wide grains, and then cannot pay for their outline. Their edges tell.
     """
-    price = LOG_8 * boundary_length(mask) / math.sqrt(area)
-    return pixel_saving(levels, mask) / area > price or is_not_noise(levels)
+    if pixel_saving(levels, mask) / area > LOG_8 * boundary_length(mask) / math.sqrt(area):
+        return True
+    return is_not_noise(levels) or (area > 16 and is_steepest_on_outline(levels, mask))
 
 
 def edge_width(heights: np.ndarray) -> int:
@@ -120,13 +122,13 @@ def _object_level(heights: np.ndarray, mask: np.ndarray, diameter: float) -> np.
     """The level that the object's edge rises to, near each pixel.
 
     It is measured in the core of each part, where the edge has finished rising. Bright spots there
-    say nothing about the edge, so the level is taken a little below the mean, in logarithms.
+    say nothing about the edge, so the level is taken one deviation below the mean, in logarithms.
     """
     share = resample(_on_cells(mask.astype(np.float32), diameter / 4, 0.5), mask.shape)
     core, logs = mask * np.maximum(2 * share - 1, 0.02), np.log(np.maximum(heights, 0.02))
     mean, mean_square = (_local_mean(each, core, diameter / 4) for each in (logs, logs**2))
     deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
-    return resample(np.exp(mean - BELOW_THE_MEAN * deviation), mask.shape)
+    return resample(np.exp(mean - deviation), mask.shape)
 
 
 def _local_mean(values: np.ndarray, weights: np.ndarray, side: float) -> np.ndarray:
