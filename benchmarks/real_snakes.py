@@ -3,7 +3,7 @@
     python -m benchmarks.real_snakes [FOLDER ...]
 
 Each FOLDER holds images, each with a `NAME-truth.png` that is 0 on the background. A pattern such
-as `nuclei/fluorescent-*` takes a part of a folder. Simulated images and the samples are always used.
+as `nuclei/fluorescent-*` takes a part of a folder. Simulated images and samples are always used.
 """
 
 import io

@@ -13,6 +13,7 @@ import numpy as np
 
 from segtools.snakes.correlation import correlation_area
 from segtools.snakes.edges import has_edges, is_not_noise, sharpness
+from segtools.snakes.free.contour import FreeContour
 from segtools.snakes.grays import Grays
 from segtools.snakes.half_height import edge_width, relative_heights, shows_objects
 from segtools.snakes.levels import Levels, rank_levels
@@ -46,6 +47,7 @@ class Answer:
     reason: str = "Only the plain snake was tried."
     edge_width: int = 0
     is_finished: bool = True
+    is_coarse: bool = False  # the contour has straight sides or large cells
 
     @property
     def levels(self) -> Levels:
@@ -62,7 +64,18 @@ class Answer:
 
     @cached_property
     def sharpness(self) -> float:
-        return sharpness(self.levels, self.history[-1].contour.labels() > 0)
+        """A coarse contour may lie just beside its step, so it is judged after one minimum cut."""
+        last = self.history[-1]
+        contour = FreeContour.around(last.contour.labels(), self.snake.price, "cuts")
+        if self.is_coarse:
+            _, contour = next(contour.moves(last.model.evidence(last.fit)), ("", contour))
+        return sharpness(self.levels, contour.labels() > 0)
+
+    @cached_property
+    def is_step(self) -> bool:
+        return self.sharpness >= SHARP or (
+            self.sharpness >= GRAINY and not is_not_noise(self.levels)
+        )
 
     def telling_of(self, drawn: np.ndarray) -> "Answer":
         """The same, with a sentence on what became of a start that was `drawn` for two regions."""
@@ -119,24 +132,26 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
 def _descend(snake: Snake, drawn: Drawn | None) -> Answer:
     """The paper's three stages. They are slowest on a blurred edge, which a start can show."""
     if drawn is not None or not snake.search:
-        return Answer(snake, from_start(snake, drawn))
-    starts = automatic_starts(snake)
-    labels, side = first = next(starts)
-    state = replace(snake, method="cuts").begin(labels)
-    glance = Answer(snake, named_by_margin([state]), is_finished=False)
-    if side > 1 and glance.sharpness < BLURRED:  # a start on coarse cells may lie beside its step
-        _, cut = next(state.contour.moves(snake.model.evidence(state.fit)), ("", state.contour))
-        glance = replace(glance, history=named_by_margin([replace(state, contour=cut)]))
-    if glance.sharpness < BLURRED:
-        return glance
-    return Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))
+        answer = Answer(snake, from_start(snake, drawn))
+    else:
+        starts = automatic_starts(snake)
+        labels, side = first = next(starts)
+        state = replace(snake, method="cuts").begin(labels)
+        glance = Answer(snake, named_by_margin([state]), is_finished=False)
+        if glance.sharpness < BLURRED:
+            glance = replace(glance, is_coarse=True) if side > 1 else glance
+            if glance.sharpness < BLURRED:
+                return glance
+        answer = Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))
+    is_doubtful = snake.method == "polygons" and answer.found and not answer.is_step
+    return replace(answer, is_coarse=True) if is_doubtful else answer
 
 
 def _test(answer: Answer, meant: np.ndarray | None) -> tuple[bool, str]:
     """Whether the contour follows a real step around what was `meant`, and that in words."""
     if not answer.found:
         return False, "found no object"
-    if answer.sharpness < GRAINY or (answer.sharpness < SHARP and is_not_noise(answer.levels)):
+    if not answer.is_step:
         return False, f"followed no real step (sharpness {answer.sharpness:.2f})"
     if meant is not None and not is_like(answer.levels, answer.mask, meant):
         return False, "did not keep to the start and what is like it"
@@ -176,11 +191,17 @@ def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -
     if not answer.found:
         return heights if shows_objects(levels, mask, answer.snake.model.area) else None
     is_meant = meant is None or is_like(levels, answer.mask, meant)
-    if levels.shading.degree or not (answer.is_finished and is_meant):
-        return heights
-    # A plain contour that is merely soft gives way only to a sharper one, around more than specks.
-    explains = pixel_saving(levels, mask) > pixel_saving(levels, answer.mask) / 3
-    return heights if explains and sharpness(levels, mask) > 1.1 * answer.sharpness else None
+    is_fair = is_meant and not levels.shading.degree and answer.sharpness > 2 * BLURRED
+    return None if is_fair and _is_worse(mask, answer) else heights
+
+
+def _is_worse(mask: np.ndarray, answer: Answer) -> bool:
+    """Whether a `mask` is less sharp than a nearly sharp answer, or holds other, lesser things."""
+    levels = answer.levels
+    if answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness:
+        return True
+    is_elsewhere = answer.mask[mask].mean() < 0.5
+    return is_elsewhere and pixel_saving(levels, mask) < pixel_saving(levels, answer.mask) / 3
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:

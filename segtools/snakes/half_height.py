@@ -25,7 +25,8 @@ from segtools.snakes.rough import rough_objects
 from segtools.snakes.steps import pixel_saving
 
 DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a level
-OVERALL_WEIGHT = 0.003  # of the whole image's mean in a local one
+OVERALL_WEIGHT = 0.006  # of the whole image's mean in a local one
+BELOW_THE_MEAN = 2 / 3  # standard deviations: the lower quartile of a normal law
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,13 +123,13 @@ def _object_level(heights: np.ndarray, mask: np.ndarray, diameter: float) -> np.
     """The level that the object's edge rises to, near each pixel.
 
     It is measured in the core of each part, where the edge has finished rising. Bright spots there
-    say nothing about the edge, so the level is taken one deviation below the mean, in logarithms.
+    say nothing about the edge, so the level is taken at the lower quartile of the logarithms.
     """
     share = resample(_on_cells(mask.astype(np.float32), diameter / 4, 0.5), mask.shape)
     core, logs = mask * np.maximum(2 * share - 1, 0.02), np.log(np.maximum(heights, 0.02))
     mean, mean_square = (_local_mean(each, core, diameter / 4) for each in (logs, logs**2))
     deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))
-    return resample(np.exp(mean - deviation), mask.shape)
+    return resample(np.exp(mean - BELOW_THE_MEAN * deviation), mask.shape)
 
 
 def _local_mean(values: np.ndarray, weights: np.ndarray, side: float) -> np.ndarray:

@@ -28,18 +28,14 @@ def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
 
 def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.ndarray:
     """The bright regions or the dark ones, less those whose edges are nearer to the noise's."""
-    bright, dark = image, -image
-    if offset >= 0:  # the values measure light
-        light = np.maximum(image + np.float32(offset), 0)
-        light += light.mean() / 10 + 1e-9
-        # The root evens out the noise of photon counts. Ink and stains absorb light, so their
-        # amount is its logarithm: the optical density.
-        bright, dark = np.sqrt(light), -np.log(light)
+    light = np.maximum(image + np.float32(offset), 0)
+    # Ink and stains absorb light, so their amount is its logarithm: the optical density.
+    dark = -np.log(light + light.mean() / 10 + 1e-9) if offset >= 0 else -image
     # The background is the side of the edges that has most of the margin. If neither side clearly
     # has, the objects are the side with the clearer outlines.
     squares = (around(np.maximum, image) - around(np.minimum, image)) ** 2 * valid + 1e-30
     darker = np.mean(image[margin_of(valid)] < np.average(image, weights=squares))
-    views = [bright] if darker > MAJORITY else [dark] if darker < 1 - MAJORITY else [bright, dark]
+    views = [image] if darker > MAJORITY else [dark] if darker < 1 - MAJORITY else [image, dark]
     found = max((_regions(view, valid) for view in views), key=lambda r: r.area @ (r.edge - 1) ** 2)
     if len(found.area) == 0:
         return found.labels > 0

@@ -116,24 +116,14 @@ def polygon_snake(
 
     Parameters
     ----------
-    image : (H, W) array
-        Any one value per pixel. For color, pass a feature such as `hue(image)`. Pixels with no
-        data (NaN or masked) have no say, and get the label 0. So does a black frame or strip,
-        unless the rest holds no object: the black is then taken for the background.
     start : array, optional
         For two regions, a mask or the `(n, 2)` nodes (row, column) of a polygon, which
         points at the object. For any number, a label image with one value per region, where 0
         is a label like the others. Without it the start is automatic.
     regions : int
         How many regions to look for. One that would lengthen the description comes back empty.
-    law : {"steps", "gaussian", "gamma", "poisson"}
-        A law is the distribution of a region's gray levels. "steps" is a histogram with adaptive
-        bins, which fits any noise.
-    plain, steps, looks, correlation
+    image, law, plain, steps, looks, correlation, search
         As for `statistical_snake`. With more than two regions, the model is always plain.
-    search : bool
-        Also look for parts and holes away from the start. If False, the contour only descends
-        from its start to the nearest minimum.
 
     Returns
     -------

@@ -1,5 +1,6 @@
 """Tables, tracing, faces and planarity, against brute force and scikit-image."""
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,15 +9,19 @@ from skimage.draw import polygon2mask
 from skimage.measure import label
 
 import segtools as st
+from segtools.fast.snakes import planarity, segments
 from segtools.fast.snakes.edits import EDITS
 from segtools.fast.snakes.patches import edit_segments
-from segtools.fast.snakes.planarity import can_slide
-from segtools.fast.snakes.segments import FRAME_PRICE, Prices, as_graph, as_records, segment_cost
+from segtools.fast.snakes.segments import FRAME_PRICE, Prices, as_graph, as_records
 from segtools.snakes.polygons.contour import PolygonContour, running_totals
 from segtools.snakes.polygons.drawn import as_polygon, polygon_graph
 from segtools.snakes.polygons.faces import faces, sides, trapezoids
 from segtools.snakes.polygons.graph import pen_strokes, rasterize, without_frame
 from segtools.snakes.polygons.tracing import trace
+
+# Only kernels can call these two.
+can_slide = numba.njit(lambda patch, box, a, b: planarity.can_slide(patch, box, a, b))
+segment_cost = numba.njit(lambda a, b, c, d, prices: segments.segment_cost(a, b, c, d, prices))
 
 SHAPE = (37, 95)
 seeds = some.integers(0, 10**6)

@@ -5,7 +5,7 @@ import numpy as np
 from segtools.fast.compiling import kernel
 from segtools.fast.snakes.moves import align, fit_node, segments_at, slide
 from segtools.fast.snakes.planarity import Box, can_slide, turn
-from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost
+from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost, subroutine
 
 # DROP deletes a node. MERGE does too, and then refits the nodes around it.
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)
@@ -41,7 +41,7 @@ def try_edits(
     return kept
 
 
-@kernel(inline="always")
+@subroutine(inline="always")
 def _try_edit(
     edit: int,
     variant: int,
@@ -91,7 +91,7 @@ def _try_edit(
     return gain > prices.least_gain
 
 
-@kernel(inline="always")
+@subroutine(inline="always")
 def _join(patch: np.ndarray, box: Box, node: complex, other: complex, prices: Prices) -> complex:
     """Slide a node onto its neighbor `other`, and return where the joined node ends.
 
@@ -107,7 +107,7 @@ def _join(patch: np.ndarray, box: Box, node: complex, other: complex, prices: Pr
     return joined
 
 
-@kernel()
+@subroutine()
 def _nearest(patch: np.ndarray, node: complex) -> complex:
     """The far end of a node's shortest segment."""
     own = segments_at(patch, node, node)
@@ -118,7 +118,7 @@ def _nearest(patch: np.ndarray, node: complex) -> complex:
     return nearest
 
 
-@kernel(inline="always")
+@subroutine(inline="always")
 def _refit_around(
     edit: int, patch: np.ndarray, trial: np.ndarray, box: Box, node: complex, prices: Prices
 ) -> complex:
@@ -140,7 +140,7 @@ def _refit_around(
     return node
 
 
-@kernel()
+@subroutine()
 def _gain(patch: np.ndarray, trial: np.ndarray, prices: Prices) -> float:
     """By how many nats `trial` is shorter than `patch`, from the segments that differ."""
     gain = 0.0

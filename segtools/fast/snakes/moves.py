@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from segtools.fast.compiling import kernel
 from segtools.fast.snakes.planarity import Box, can_slide, in_box
-from segtools.fast.snakes.segments import VACANT, Prices, segment_cost
+from segtools.fast.snakes.segments import VACANT, Prices, segment_cost, subroutine
 
 POSITIONS = 256.0  # per pixel
 # Round steps would put sides through the very centers of pixels, which then belong to neither side.
@@ -16,7 +15,7 @@ SHALLOW = 0.3  # the sine of an angle
 ROUNDING = 1e-3  # nats
 
 
-@kernel()
+@subroutine()
 def fit_node(patch: np.ndarray, box: Box, node: complex, prices: Prices) -> complex:
     """Move a node downhill by shrinking steps, and return where it ends.
 
@@ -47,7 +46,7 @@ def fit_node(patch: np.ndarray, box: Box, node: complex, prices: Prices) -> comp
     return place
 
 
-@kernel()
+@subroutine()
 def align(patch: np.ndarray, box: Box, a: complex, b: complex, prices: Prices) -> complex:
     """Shift and turn the segment ab by shrinking steps, and return where a ends.
 
@@ -76,7 +75,7 @@ def align(patch: np.ndarray, box: Box, a: complex, b: complex, prices: Prices) -
     return a
 
 
-@kernel()
+@subroutine()
 def _way_across(own: np.ndarray, node: complex, other: complex) -> complex:
     """The shift that takes an end one pixel across its segment, if possible along another one."""
     way = normal = 1j * (other - node) * (1 / abs(other - node))
@@ -89,7 +88,7 @@ def _way_across(own: np.ndarray, node: complex, other: complex) -> complex:
     return way
 
 
-@kernel()
+@subroutine()
 def _cost_after(
     own: np.ndarray, a: complex, to_a: complex, b: complex, to_b: complex, prices: Prices
 ) -> float:
@@ -104,7 +103,7 @@ def _cost_after(
     return cost
 
 
-@kernel()
+@subroutine()
 def segments_at(patch: np.ndarray, a: complex, b: complex) -> np.ndarray:
     """Copies of the segments that end at a or b, each turned to point away from a, or else b."""
     own, count = np.empty_like(patch), 0
@@ -119,7 +118,7 @@ def segments_at(patch: np.ndarray, a: complex, b: complex) -> np.ndarray:
     return own[:count]
 
 
-@kernel()
+@subroutine()
 def slide(patch: np.ndarray, node: complex, target: complex) -> None:
     """Put a node at `target`. If that is a neighbor, the segment between them vanishes."""
     for i in range(len(patch) if node != target else 0):
@@ -132,7 +131,7 @@ def slide(patch: np.ndarray, node: complex, target: complex) -> None:
             segment.tail = segment.head = VACANT
 
 
-@kernel()
+@subroutine()
 def _snapped(point: complex) -> complex:
     row, column = math.floor(point.real * POSITIONS + 0.5), math.floor(point.imag * POSITIONS + 0.5)
     return row / POSITIONS + column / POSITIONS * 1j

@@ -5,13 +5,12 @@ The snake puts nodes on multiples of 1/256 pixel, where these products are exact
 
 import numpy as np
 
-from segtools.fast.compiling import kernel
-from segtools.fast.snakes.segments import OUTSIDE
+from segtools.fast.snakes.segments import OUTSIDE, subroutine
 
 Box = tuple[complex, complex]  # the top left and bottom right corners
 
 
-@kernel()
+@subroutine()
 def can_slide(patch: np.ndarray, box: Box, node: complex, target: complex) -> bool:
     """Whether a node can slide straight to `target` while the graph stays planar all the way.
 
@@ -38,7 +37,7 @@ def can_slide(patch: np.ndarray, box: Box, node: complex, target: complex) -> bo
     return (joining or not touching) and in_box(node, box) and in_box(target, box)
 
 
-@kernel()
+@subroutine()
 def _sweeps(patch: np.ndarray, pivot: complex, node: complex, target: complex) -> bool:
     """Whether a segment that turns about `pivot` passes over a node or lands on a segment."""
     for end in range(2 * len(patch)):
@@ -57,7 +56,7 @@ def _sweeps(patch: np.ndarray, pivot: complex, node: complex, target: complex) -
     return False
 
 
-@kernel()
+@subroutine()
 def _meet(a: complex, b: complex, c: complex, d: complex) -> bool:
     """Whether the segments ab and cd cross or touch."""
     first, second = turn(a, b, c), turn(a, b, d)
@@ -69,18 +68,18 @@ def _meet(a: complex, b: complex, c: complex, d: complex) -> bool:
     return first * second <= 0 and turn(c, d, a) * turn(c, d, b) <= 0
 
 
-@kernel()
+@subroutine()
 def turn(a: complex, b: complex, c: complex) -> float:
     """Positive if c lies left of the line from a to b, negative if right, zero if on it."""
     return (b.real - a.real) * (c.imag - a.imag) - (b.imag - a.imag) * (c.real - a.real)
 
 
-@kernel()
+@subroutine()
 def _around_zero(a: float, b: float, c: float) -> bool:
     return a * b <= 0 or b * c <= 0
 
 
-@kernel()
+@subroutine()
 def in_box(point: complex, box: Box) -> bool:
     low, high = point - box[0], box[1] - point
     return (low.real >= 0) & (low.imag >= 0) & (high.real >= 0) & (high.imag >= 0)

@@ -7,11 +7,16 @@ of two running totals. So the evidence inside a polygon is read along its segmen
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
-from segtools.fast.compiling import kernel
+# For what only kernels call. It is compiled once, with no way in from Python, and cached with them.
+subroutine = partial(
+    numba.njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 OUTSIDE = -1  # the region beyond the image's frame
 VACANT = -9 - 9j  # both ends of a record that holds no segment: off the image, it meets nothing
@@ -47,7 +52,7 @@ def as_graph(segments: np.ndarray) -> np.ndarray:
     return np.array([*ends, segments["left"], segments["right"]]).T[tails != VACANT]
 
 
-@kernel(forceinline=True)  # a real call makes its callers count references to the totals
+@subroutine(forceinline=True)  # a real call makes its callers count references to the totals
 def segment_cost(tail: complex, head: complex, left: int, right: int, prices: Prices) -> float:
     """A segment's own price, less its share of the evidence on both of its sides."""
     cost = FRAME_PRICE
