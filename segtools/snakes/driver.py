@@ -32,7 +32,7 @@ from segtools.snakes.starts import (
 )
 from segtools.snakes.steps import first_steps, pixel_saving
 
-SHARP = 0.9  # the least sharpness of a real step
+SHARP = 0.95  # the least sharpness of a real step
 GRAINY = 0.5  # the same, where grains of noise may have softened it
 BLURRED = 1 / 6  # a start with less has no step near it
 HEIGHT_EVIDENCE = 30  # nats for a pixel, per unit of its height above one half
@@ -112,12 +112,15 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
             answer = _descend(without(grays.light.fit(answer.mask)), drawn)
         passes, finding = _test(answer, meant)
         reason += f" Without the shading, it {finding}."
-        if passes and meant is not None:
-            passes, reason = False, f"{reason} But light changes what looks like the start."
 
     # 3. Half height. What may have passed for wide grains of noise is then the objects themselves.
+    heights = _heights_if_better(answer, grays, meant) if not passes or even is not snake else None
+    if passes and heights is not None:
+        # Light changes contrast too, and then one law leaves out the dimmest parts.
+        ours, theirs = (pixel_saving(answer.levels, mask) for mask in (heights > 0.5, answer.mask))
+        passes = ours < 1.1 * theirs
+        reason += "" if passes else " But it missed parts whose contrast the light has changed."
     if not passes:
-        heights = _heights_if_better(answer, grays, meant)
         if heights is not None:
             last = replace(snake, model=first_steps(even.model.levels, area or 1))
             history = _at_half_height(last, heights, drawn)
@@ -196,12 +199,11 @@ def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -
 
 
 def _is_worse(mask: np.ndarray, answer: Answer) -> bool:
-    """Whether a `mask` is less sharp than a nearly sharp answer, or holds other, lesser things."""
+    """Whether a `mask` holds other, lesser things than the `answer`, or is no sharper."""
     levels = answer.levels
-    if answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness:
-        return True
-    is_elsewhere = answer.mask[mask].mean() < 0.5
-    return is_elsewhere and pixel_saving(levels, mask) < pixel_saving(levels, answer.mask) / 3
+    if np.mean(mask[answer.mask]) < 0.5 and np.mean(answer.mask[mask]) < 0.5:
+        return pixel_saving(levels, mask) < pixel_saving(levels, answer.mask) / 3
+    return answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:

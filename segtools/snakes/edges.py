@@ -39,15 +39,15 @@ def sharpness(levels: Levels, mask: np.ndarray) -> float:
     return float(1 / np.average(1 / np.maximum(steps, 0.01), weights=lengths))
 
 
-def has_edges(image: np.ndarray, valid: np.ndarray) -> bool:
+def has_edges(image: np.ndarray, valid: np.ndarray, least: float = UNEVEN_SLOPES) -> bool:
     """Whether the slopes are more uneven than those of noise: steep here, and flat there."""
     smooth = blurred(blurred(image, 0.7), 0.7)
     down, across = smooth[2:, 1:-1] - smooth[:-2, 1:-1], smooth[1:-1, 2:] - smooth[1:-1, :-2]
     squares = (down**2 + across**2)[valid[1:-1, 1:-1]]
-    return bool(len(squares) * squares.sum() > UNEVEN_SLOPES * np.sqrt(squares).sum() ** 2)
+    return bool(len(squares) * squares.sum() > least * np.sqrt(squares).sum() ** 2)
 
 
-def is_not_noise(levels: Levels) -> bool:
+def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
     """Whether an image has edges even once its values are made Gaussian, as no noise does.
 
     This tells crowded objects from wide grains, which their correlation cannot.
@@ -57,7 +57,9 @@ def is_not_noise(levels: Levels) -> bool:
     # Ties are broken at random, or the steps of coarse rounding would pass for edges.
     jitter = np.random.default_rng(0).uniform(-0.499, 0.499, levels.index.shape)
     widths = levels.lookup(levels.counts / levels.counts.sum())
-    return has_edges(ndtri(levels.lookup(levels.ranks(), 0.5) + jitter * widths), levels.valid)
+    return has_edges(
+        ndtri(levels.lookup(levels.ranks(), 0.5) + jitter * widths), levels.valid, least
+    )
 
 
 def is_steepest_on_outline(levels: Levels, mask: np.ndarray) -> bool:

@@ -110,7 +110,8 @@ def shows_objects(levels: Levels, mask: np.ndarray, area: float) -> bool:
     """
     if pixel_saving(levels, mask) / area > LOG_8 * boundary_length(mask) / math.sqrt(area):
         return True
-    return is_not_noise(levels) or (area > 16 and is_steepest_on_outline(levels, mask))
+    # Here no snake's answer is at stake, so it is enough to stay clear of noise's 4/π.
+    return is_not_noise(levels, 1.35) or (area > 16 and is_steepest_on_outline(levels, mask))
 
 
 def edge_width(heights: np.ndarray) -> int:

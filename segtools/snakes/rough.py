@@ -31,12 +31,15 @@ def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.nd
     light = np.maximum(image + np.float32(offset), 0)
     # Ink and stains absorb light, so their amount is its logarithm: the optical density.
     dark = -np.log(light + light.mean() / 10 + 1e-9) if offset >= 0 else -image
-    # The background is the side of the edges that has most of the margin. If neither side clearly
-    # has, the objects are the side with the clearer outlines.
+    # The background is the side of the edges that has most of the margin. If that is a narrow
+    # majority, it gives way to outlines that are twice as clear. Clarity alone varies with noise.
     squares = (around(np.maximum, image) - around(np.minimum, image)) ** 2 * valid + 1e-30
     darker = np.mean(image[margin_of(valid)] < np.average(image, weights=squares))
-    views = [image] if darker > MAJORITY else [dark] if darker < 1 - MAJORITY else [image, dark]
-    found = max((_regions(view, valid) for view in views), key=lambda r: r.area @ (r.edge - 1) ** 2)
+    likely, other = (image, dark) if darker > 0.5 else (dark, image)
+    found = _regions(likely, valid)
+    if max(darker, 1 - darker) < MAJORITY:
+        rival = _regions(other, valid)
+        found = rival if _clarity(rival) > 2 * _clarity(found) else found
     if len(found.area) == 0:
         return found.labels > 0
     # In logarithms the noise's slope is 0, and a region needs half of the typical edge's. Each
@@ -44,6 +47,10 @@ def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.nd
     logs = np.log(found.edge)
     typical = np.quantile(logs, 0.5, weights=found.area * logs, method="inverted_cdf")
     return np.r_[False, logs > typical / 2][found.labels]
+
+
+def _clarity(regions: Regions) -> float:
+    return float(regions.area @ (regions.edge - 1) ** 2)
 
 
 def _regions(view: np.ndarray, valid: np.ndarray) -> Regions:

@@ -17,7 +17,7 @@ from segtools.snakes.search import search_everywhere
 from segtools.snakes.stages import History, Snake
 from segtools.snakes.steps import histogram_distance
 
-MOST_BLOCKS = 1 << 10  # to split in two; smaller parts are left to the search
+MOST_BLOCKS = 1 << 12  # to split in two; smaller parts are left to the search
 MIN_SAVING = 0.05  # nats saved per sample, under which the objects may be finer than the blocks
 # To join a growing object, a block needs this share of the evidence that is typical inside it.
 # With less, some background gets in, the object's law widens, and the rest follows.
