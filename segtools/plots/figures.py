@@ -199,7 +199,7 @@ def _draw_mark(axes: Axes, mark: Mark) -> None:
         size = mark.size * POINTS_PER_PIXEL
         axes.plot(x, y, "o", ms=size + mark.ringed, mec="black", mew=1.0 * mark.ringed, **style)  # type: ignore[arg-type]
     elif isinstance(mark, Text) and len(x) <= MOST_TEXTS:
-        halo = [withStroke(linewidth=2, foreground="white" if color == "black" else "black")]
+        halo = withStroke(linewidth=2, foreground="white" if color == "black" else "black")
         for across, down, text in zip(x, y, mark.texts, strict=True):
             label = axes.text(across, down, text, color=color, ha="center", va="center", fontsize=9)
-            label.set_path_effects(halo)
+            label.set_path_effects([halo])

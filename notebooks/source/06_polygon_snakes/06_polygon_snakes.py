@@ -620,7 +620,7 @@ assert 3 < few < 10 and 18 <= many < 40
 # </details>
 
 # %% tags=["image"]
-photo = sample("coffee")  # or: load_image("mine.jpg")
+photo = sample("coffee")[::2, ::2]  # or: load_image("mine.jpg")
 
 # %%
 mine = PolygonExplorer(photo, feature="hue", regions=3)
