@@ -36,8 +36,8 @@ from segtools.widgets import explore
 #
 # <details><summary>Answer</summary>
 #
-# Its myelin turns green in places too. A stroke is an example of what a label looks like, so it
-# acts wherever the image looks alike. Press **Undo** to take the bad example back.
+# Green spreads far beyond its axons. A stroke is an example of what a label looks like, so it
+# changes the rule for every pixel of every image. Press **Undo** to take the bad example back.
 #
 # </details>
 
@@ -56,6 +56,8 @@ def describe(image):
 
 
 def train(model, image, seeds):
+    if len(np.unique(seeds[seeds > 0])) < 2:
+        raise ValueError("Paint two labels or more.")
     return model.fit(describe(image)[seeds > 0], seeds[seeds > 0])
 
 
@@ -76,16 +78,19 @@ first = explore(learn, rat6, strokes)
 first
 
 # %% tags=["claim"]
+from segtools import Stroke, rasterize
+
 truth6, truth8 = (load_image(lesson_file(f"nerves-truth/rat{n}.png")) for n in (6, 8))
-misled = np.where((truth6 == 2) & (np.arange(256)[:, None] // 6 == 10), 3, strokes)
+on_myelin = rasterize([Stroke([(30, 110), (25, 135), (45, 165), (80, 170)], 3)], rat6.shape)
+misled = np.where(on_myelin, 3, strokes)
 before, after = (
     np.mean(
-        apply(train(LogisticRegression(class_weight="balanced"), rat6, each), rat8)[truth8 == 2]
+        apply(train(LogisticRegression(class_weight="balanced"), rat6, each), rat8)[truth8 != 3]
         == 3
     )
     for each in (strokes, misled)
 )
-assert after > before + 0.15
+assert after > before + 0.1
 
 # %% [markdown]
 # ## Each pixel becomes a list of numbers

@@ -43,6 +43,8 @@ from segtools.widgets import explore
 
 # %%
 def separate(image, threshold=0.3):
+    if image.shape[2:] != (3,):
+        raise ValueError("Stains can be separated only in a color image.")
     amounts = 6 * color.separate_stains(image, color.hdx_from_rgb)  # the 6 is explained below
     blue, brown = amounts[..., 0], amounts[..., 1]
     return {"Hematoxylin": blue, "Rich in DAB": brown > threshold}
