@@ -10,6 +10,7 @@ simulated. With no folder, a stroke's delay and the memory for 12 megapixels are
 import sys
 import time
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -71,20 +72,19 @@ def recipe(images: list[np.ndarray], strokes: list[np.ndarray]) -> Labeler:
 
 
 def compare(folders: list[Path]) -> Iterator[list[object]]:
-    """Train on the first image and the middle one, and score the others."""
+    """Train on two images and score the others. The choice matters, so each pair takes a turn."""
     for folder in folders:
         images, truths, strokes = read(folder)
-        painted = [0, len(images) // 2]
-        others = [index for index in range(len(images)) if index not in painted]
-        scores, times = [], []
         ours(images[:1], strokes[:1])  # loads the compiled kernel
-        for method in (ours, recipe):
+        turns = np.arange(len(images) // 2 * 2).reshape(2, -1).T
+        scores, times = np.zeros((2, 2, len(turns)))
+        for (m, method), (t, painted) in product(enumerate([ours, recipe]), enumerate(turns)):
             start = time.process_time()
             label = method([images[i] for i in painted], [strokes[i] for i in painted])
-            pairs = [(label(images[i]), truths[i]) for i in others]
-            times.append(time.process_time() - start)
-            scores.append(np.mean([iou(a == k, b == k) for a, b in pairs for k in np.unique(b)]))
-        yield [folder.name, *scores, *times, times[1] / times[0]]
+            pairs = [(label(images[i]), truths[i]) for i in range(len(images)) if i not in painted]
+            times[m, t] = time.process_time() - start
+            scores[m, t] = np.mean([iou(a == k, b == k) for a, b in pairs for k in np.unique(b)])
+        yield [folder.name, *scores.mean(1), *times.mean(1), times[1].sum() / times[0].sum()]
 
 
 def large() -> Callable[[], object]:

@@ -13,12 +13,13 @@ from sklearn.linear_model import LogisticRegression
 from segtools.fast.progress import interruptible
 from segtools.fast.threads import in_parallel, row_bands
 from segtools.feature_maps import Exposure, describe, in_band, under
+from segtools.features import brightness
 from segtools.inputs import as_channels, as_gray, check_size, valid_pixels
 from segtools.resizing import resample
 from segtools.walker.segment import MAX_PROBABILITIES, WalkerResult, checked_problem, most_probable
 
-HIDDEN_UNITS, PENALTY = 48, 0.005
-EXAMPLES = 1500  # at most, of each label in each image
+HIDDEN_UNITS, PENALTY, MOST_BLENDED = 48, 0.003, 0.3
+EXAMPLES = 1000  # at most, of each label in each image
 
 
 class ClassifierResult(WalkerResult):
@@ -34,6 +35,7 @@ class PixelClassifier:
     bias: np.ndarray
     exposures: list[Exposure]
     features: Callable[[np.ndarray], ArrayLike] | None
+    to_gray: Callable[[np.ndarray], np.ndarray] | None  # if the training images had no color
 
     @interruptible
     def segment(self, image: ArrayLike) -> ClassifierResult:
@@ -46,6 +48,8 @@ class PixelClassifier:
 
     def _scores(self, image: np.ndarray) -> np.ndarray:
         """Only the channels themselves are finer than half size, so the rest is summed there."""
+        with suppress(ValueError):  # `describe` says how the channels differ
+            image = self.to_gray(image) if self.to_gray else image
         maps, exposure = describe(image, self.exposures, self.features)
         fine, coarse = maps[: len(exposure.center)], maps[len(exposure.center) :]
         of_fine, of_coarse = np.hsplit(self.regression.coef_.astype(np.float32), [len(fine)])
@@ -83,8 +87,11 @@ def fit_classifier(
         images, seeds = [images], [seeds]
     if len(images) != len(seeds):
         raise ValueError("Give a list of images, and a list of seeds with one for each image.")
-    with suppress(ValueError):  # gray that was saved as RGB is one channel
+    to_gray = None
+    with suppress(ValueError):  # gray that was saved as RGB is one channel, and color may follow
+        is_rgb = any(np.shape(image)[2:] == (3,) for image in images)
         images = [as_gray(image) for image in images]
+        to_gray = brightness if is_rgb else as_gray
 
     # 1. The examples: the features of the painted pixels, and their labels.
     rng, examples, answers = np.random.default_rng(0), [], []
@@ -101,18 +108,22 @@ def fit_classifier(
             del maps  # before the next image's are made
     if not answers or np.ptp(np.concatenate(answers)) == 0:
         raise ValueError("The seeds need two labels or more. Paint both background and object.")
-    y = np.concatenate(answers)
-    colors, x = np.vsplit(np.hstack(examples), [len(exposure.center)])
+    x, y = np.hstack(examples), np.concatenate(answers)
 
-    # 2. Random hidden units, each folded at one example, let the boundary between labels bend.
-    weights = rng.standard_normal((HIDDEN_UNITS, len(x)), np.float32) / len(x) ** 0.5
+    # 2. Strokes avoid the mixed pixels near a boundary, so blend each example with some other.
+    x += MOST_BLENDED * rng.random(len(y), np.float32) * (rng.permutation(x, axis=1) - x)
+    colors, x = np.vsplit(x, [len(exposure.center)])
+
+    # 3. Random hidden units, each folded at one example, let the boundary between labels bend.
+    filters = len(x) - (len(exposure.further[0]) if exposure.further else 0)
+    weights = rng.standard_normal((HIDDEN_UNITS, len(x)), np.float32) / filters**0.5
     bias = -np.sum(weights * x[:, rng.integers(len(y), size=HIDDEN_UNITS)].T, axis=1, keepdims=True)
 
-    # 3. Logistic regression. Each label counts equally, however much of it was painted.
+    # 4. Logistic regression. Each label counts equally, however much of it was painted.
     regression = LogisticRegression(
         C=1 / (PENALTY * len(y)), class_weight="balanced", tol=1e-3, max_iter=1000
     ).fit(np.vstack([colors, _expanded(x, weights, bias)]).T, y)
-    return PixelClassifier(regression, weights, bias, exposures, features)
+    return PixelClassifier(regression, weights, bias, exposures, features, to_gray)
 
 
 def _expanded(x: np.ndarray, weights: np.ndarray, bias: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The pixel classifier's features. Each is a map, on a grid as coarse as its scale allows."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +10,10 @@ from PIL import Image
 from scipy import ndimage, spatial
 
 from segtools.fast.reconstruction import reconstruct_from_border
-from segtools.inputs import (
-    as_channels,
-    as_gray,
-    fill_no_data,
-    measured_pixels,
-    robust_range,
-    value_range,
-)
+from segtools.inputs import as_channels, fill_no_data, measured_pixels, robust_range, value_range
 from segtools.resizing import resample, resample_labels, working_shape
 
-LEVELS = 5
+LEVELS, DECAY = 5, 0.75  # strokes hold few independent samples of a coarse level, so it counts less
 BANDWIDTH, OUTLIERS, MARGIN = 0.1, 0.01, 0.5  # in spreads; a density; nats per value
 
 
@@ -39,9 +32,6 @@ def describe(
 ) -> tuple[list[Image.Image], Exposure]:
     """The feature maps of a checked image, and its exposure, given the training images'."""
     channels = np.atleast_3d(image)
-    if known and len(known[0].center) == 1:
-        with suppress(ValueError):  # gray that was saved as RGB is one channel
-            channels = as_gray(image)[..., None]
     if known and channels.shape[2] != len(known[0].center):
         raise ValueError(
             f"The channels differ: this image has {channels.shape[2]}, and the first training "
@@ -51,7 +41,8 @@ def describe(
     maps = _filter_bank(fill_no_data(channels), exposure)
     if features:
         further = np.atleast_3d(fill_no_data(as_channels(features(image))))
-        own = further.mean(axis=(0, 1)), further.std(axis=(0, 1)) + 1e-9
+        # Together they vary as much as one channel, or hundreds of them would drown out the rest.
+        own = further.mean(axis=(0, 1)), np.sqrt(further.var(axis=(0, 1)) * further.shape[2]) + 1e-9
         center, spread = (known and known[0].further) or own
         exposure = exposure._replace(further=(center, spread))
         maps += map(Image.fromarray, ((further - center) / spread).astype("f4").transpose(2, 0, 1))
@@ -71,7 +62,7 @@ def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
     own_spread = np.where(np.ptp(values, axis=0), values.std(axis=0), white)
     choices = [(np.median(values, axis=0), own_spread)]
     for each in known:  # as it was stored, and as if stored like this image
-        choices += [(each.center * unit, each.spread * unit) for unit in (1, white / each.white)]
+        choices += [(each.center * unit, each.spread * unit) for unit in {1, white / each.white}]
 
     def log_likelihood(center: np.ndarray, spread: np.ndarray) -> float:
         """Per value, under a kernel density estimate from the known images' pixels."""
@@ -81,7 +72,7 @@ def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
         familiar = np.log(kernels) / len(center) - np.log(BANDWIDTH * spread).mean()
         return np.maximum(familiar, np.log(OUTLIERS / own_spread).mean()).mean()
 
-    fits = [log_likelihood(*each) for each in choices] if known else [0]
+    fits = [log_likelihood(*each) for each in choices] if known else [0.0]
     fits[0] += MARGIN
     center, spread = choices[np.argmax(fits)]
     return Exposure(center, spread, white, (few - center) / spread)
@@ -94,14 +85,14 @@ def _filter_bank(channels: np.ndarray, exposure: Exposure) -> list[Image.Image]:
         each.astype(np.float32).clip(*robust_range(each)) for each in np.moveaxis(channels, 2, 0)
     ]
     level = [(each - center[k]) / spread[k] for k, each in enumerate(level)]
-    maps, mean = [Image.fromarray(each) for each in level], sum(level) / len(level)
+    maps, mean = [Image.fromarray(each) for each in level], np.mean(level, axis=0)
     half = _halved(mean).copy()
     level.append(np.abs(mean - resample(half, mean.shape)))  # the finest texture
     # How far a pixel lies above or below its way to the border marks enclosed regions of any size.
     maps += [Image.fromarray(each - reconstruct_from_border(each)) for each in (half, -half)]
     for _ in range(LEVELS):
-        level = [_halved(each) for each in level]
-        maps += map(Image.fromarray, level + _derivatives(sum(level[:-1]) / len(center)))
+        level = [DECAY * _halved(each) for each in level]
+        maps += map(Image.fromarray, level + _derivatives(np.mean(level[:-1], axis=0)))
     return maps
 
 
@@ -120,23 +111,16 @@ def _derivatives(gray: np.ndarray) -> list[np.ndarray]:
 
 def in_band(maps: list[Image.Image], band: slice, shape: tuple[int, ...]) -> np.ndarray:
     """`(features, pixels)`: the maps, interpolated onto a band of rows of an image of `shape`."""
-    size, top, bottom = (
-        (shape[1], band.stop - band.start),
-        band.start / shape[0],
-        band.stop / shape[0],
-    )
+    size = shape[1], band.stop - band.start
+    top, bottom = band.start / shape[0], band.stop / shape[0]
     boxes = {each.size: (0, top * each.height, each.width, bottom * each.height) for each in maps}
     strips = [each.resize(size, Image.Resampling.BILINEAR, boxes[each.size]) for each in maps]
-    return np.stack(strips).reshape(len(maps), -1)
+    return np.array(strips).reshape(len(maps), -1)
 
 
 def under(maps: list[Image.Image], pixels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """The same at some pixels, given by their flat indices."""
     shares = (np.transpose(np.divmod(pixels, shape[1])) + 0.5) / shape[:2]
-    places = [(shares * each.size[::-1] - 0.5).T for each in maps]
-    return np.stack(
-        [
-            ndimage.map_coordinates(m, p, order=1, mode="nearest")
-            for m, p in zip(maps, places, strict=True)
-        ]
-    )
+    places = {each.size: (shares * each.size[::-1] - 0.5).T for each in maps}
+    bilinear = partial(ndimage.map_coordinates, order=1, mode="nearest")
+    return np.stack([bilinear(each, places[each.size]) for each in maps])

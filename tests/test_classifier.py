@@ -177,6 +177,15 @@ def test_a_colorless_page_may_come_first_among_color_ones():
     assert iou(model.segment(UNSEEN).mask, OTHER) > 0.95
 
 
+def test_color_may_follow_colorless_rgb_but_not_gray():
+    colorless = fit_classifier(IMAGE[..., [1, 1, 1]], SEEDS)
+    assert iou(colorless.segment(UNSEEN).mask, OTHER) > 0.9
+    gray = fit_classifier(IMAGE[..., 1], SEEDS)
+    for model, image in [(colorless, UNSEEN[..., :2]), (gray, UNSEEN)]:
+        with pytest.raises(ValueError, match="channels differ"):
+            model.segment(image)
+
+
 def test_further_features_on_a_coarse_grid_are_used():
     first, second = np.random.default_rng(0).random((2, *SHAPE))
 
@@ -185,6 +194,16 @@ def test_further_features_on_a_coarse_grid_are_used():
         return np.dstack([1000 + truth[1::3, 1::3], np.ones((32, 40))])
 
     assert iou(fit_classifier(first, SEEDS, features=oracle).segment(second).mask, OTHER) > 0.8
+
+
+def test_hundreds_of_useless_features_do_not_drown_out_the_image():
+    rng = np.random.default_rng(0)
+    image, unseen = (photographed(each, ((100,), (112,))) for each in (TRUTH, OTHER))
+    plain, burdened = (
+        iou(fit_classifier(image, SEEDS, features=features).segment(unseen).mask, OTHER)
+        for features in (None, lambda _: rng.normal(size=(8, 10, 384)))
+    )
+    assert burdened > plain - 0.02 > 0.8
 
 
 def test_flat_and_tiny_images_are_labeled(model):

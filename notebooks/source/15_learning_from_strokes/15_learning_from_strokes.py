@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import jaccard_score
 from sklearn.tree import DecisionTreeClassifier
 
-from segtools import fit_classifier, load_image
+from segtools import load_image
 from segtools.course.folders import measure_folder
 from segtools.exercises import learning as check
 from segtools.exercises import lesson_file
@@ -251,6 +251,8 @@ assert on_rat8[0] + 0.1 < on_rat8[3] and np.ptp(on_rat8[3:]) < 0.05 and max(on_r
 # on a folder of four more rats.
 
 # %%
+from segtools import fit_classifier
+
 model = fit_classifier(rat6, strokes)
 
 
@@ -295,7 +297,7 @@ assert np.mean(tested["rat7.png"][1][90:160, :30] == 1) > 0.8
 #
 # <details><summary>Answer</summary>
 #
-# Rat 3 gains about 0.1, and rat 8 comes to no harm. But rat 3 has now helped to make the model, so
+# Rat 3 gains nearly 0.1, and rat 8 hardly changes. But rat 3 has now helped to make the model, so
 # it is no longer a fair test of how the model does on a new animal.
 #
 # </details>
@@ -324,7 +326,7 @@ shift
 # %% tags=["claim"]
 off, on = (add_examples(second, more_strokes, each) for each in (False, True))
 gain, loss = on["Mean IoU on rat 3"] - off["Mean IoU on rat 3"], off["On rat 8"] - on["On rat 8"]
-assert 0.07 < gain < 0.14 and loss < 0.01
+assert 0.06 < gain < 0.11 and abs(loss) < 0.03
 
 # %% [markdown]
 # ## Scoring a boundary
