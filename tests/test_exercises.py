@@ -123,7 +123,8 @@ def test_numpys_functions_can_be_forbidden():
         np.cov(image)
         return right(image, low, high)
 
-    assert "numpy's cov" in exercise_with(forbidden=["cov"])(with_cov).message
+    message = exercise_with(forbidden=["cov"], numpy_alone=True)(with_cov).message
+    assert message.endswith("numpy's cov. Write that part yourself.")
     assert exercise_with(numpy_alone=True)(with_cov)
 
 

@@ -154,7 +154,8 @@ class FunctionExercise:
         for module, name in library_calls(answer, [cases[0], cases[-1]]):
             package = module.partition(".")[0]
             if module.startswith(__package__) or refused & {package, name}:
-                rule = "Use NumPy alone." if self.numpy_alone else "Write that part yourself."
+                is_other = self.numpy_alone and package != "numpy"
+                rule = "Use NumPy alone." if is_other else "Write that part yourself."
                 return f"The result is right, but it comes from {package}'s {name}. {rule}"
         return ""
 
