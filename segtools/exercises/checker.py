@@ -300,6 +300,8 @@ def library_calls(answer: Callable[..., Any], cases: list[Case]) -> list[tuple[s
         by_student = _package(caller) not in libraries or caller.f_code is _run.__code__
         importing = name in ("<module>", "__getattr__")
         if by_student and not importing and frame.f_code not in given:
+            if name == "wait_for":  # `interruptible` runs the real function on another thread
+                name = frame.f_locals["function"].__name__
             calls.append((frame.f_globals["__name__"], name))
 
     earlier = sys.getprofile()

@@ -1,13 +1,12 @@
 """The scores that the handouts of version 0.2 promise."""
 
-import cProfile
-import pstats
 from collections.abc import Callable
 
 import numpy as np
 from segtools.exercises.projects import as_result, credit, credit_for_value
 
 from segtools import object_scores
+from segtools.exercises.checker import library_calls
 from segtools.exercises.scoring import load_key
 
 SHAPE = (256, 256)
@@ -15,10 +14,7 @@ SHAPE = (256, 256)
 
 def score_method(segment: Callable[[np.ndarray], np.ndarray]) -> float:
     key = load_key()
-    with cProfile.Profile() as profile:
-        segment(key["hidden"][0].copy())
-    called = pstats.Stats(profile).get_stats_profile().func_profiles.get("count_objects")
-    if called and "segtools" in called.file_name:
+    if any(name == "count_objects" for _, name in library_calls(segment, [(key["hidden"][0],)])):
         raise ValueError("The function calls count_objects. The task is to build its like.")
     scores = [
         object_scores(as_result(segment(image), SHAPE), truth).f1
