@@ -75,7 +75,9 @@ def main() -> None:
         stamp.write_bytes(wanted)
 
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the program below to answer
-    command = ["pytest", *sys.argv[2:]] if testing else ["segtools", *sys.argv[1:]]
+    # A notebook's cells must all go to the same process.
+    pytest = ["pytest", "--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile"]
+    command = [*pytest, *sys.argv[2:]] if testing else ["segtools", *sys.argv[1:]]
     sys.exit(subprocess.call([python, "-m", *command], cwd=root))
 
 
