@@ -124,14 +124,14 @@ def list_nodes(
                 n += ONE
             pixel += ONE
         for back in range(first, n):  # so that a half's rows stay rows, which the cache prefers
-            i = first + n - ONE - back
-            node = places[i]
+            entry = first + n - ONE - back
+            node = places[entry]
             place = last_place[node]
             if place < top or place >= end or nodes[place] != node:  # not in this front yet
                 top -= ONE
                 nodes[top] = node
                 place = last_place[node] = top
-            places[i] = place
+            places[entry] = place
         front.nodes, front.border = top, end - top - front.pivots
 
 

@@ -49,11 +49,11 @@ class Grid:
             or max(classes.max(), 1) > n_classes
         ):
             raise ValueError("The weights, the priors and the classes do not describe one grid.")
-        weights = [np.require(each, np.float32, "CW") for each in (down, across, priors)]
+        weights = [np.require(each, np.float32, ["C", "W"]) for each in (down, across, priors)]
         extremes = np.array([(each.min(initial=0), each.max(initial=0)) for each in weights])
         if not (np.isfinite(extremes).all() and extremes.min() >= 0):
             raise ValueError("Weights and priors must not be negative, NaN or infinite.")
-        self.classes, self.n_classes = np.require(classes, np.int32, "CW"), n_classes
+        self.classes, self.n_classes = np.require(classes, np.int32, ["C", "W"]), n_classes
         self.unknown, self.degree = self.classes == 0, 4 + len(priors)
         self._for_kernel = *weights, self.classes, HEAVIEST / float(extremes.max() or 1)
 
