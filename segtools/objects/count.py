@@ -26,7 +26,6 @@ BLUR = 0.65  # a Gaussian's σ, in those pixels
 LEEWAY = 1.5  # diameters within this factor count as the same
 LIKENESS = 0.45  # the least, of a part to the voters, in width, edge and shape together
 FLAT = 1.4  # an object whose peak is at most this times its mean has a flat top
-NOISY = 6  # at an edge of so many clutters, an outline follows the pixels and their blur equally
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -155,7 +154,9 @@ def _most_voted(field: Field, diameter: float | None) -> tuple[Search, np.ndarra
         search = max(_searches(field, size), key=lambda each: voting.support_at(each, size))
     elif size:
         (search,) = _searches(field, size, search.view)
-    return search, _is_object(search, small or np.inf), size and search.typical_diameter()
+        size = search.typical_diameter()  # more exact than on the small copy
+        small = min(small, size)
+    return search, _is_object(search, small or np.inf), size
 
 
 def _like(
@@ -171,7 +172,7 @@ def _like(
     if not (overlaps := voting.overlaps(search, example)).any():
         return search, overlaps > 0, size
     sizes, part = search.parts.diameter * search.step, int(overlaps.argmax())
-    size = diameter or float(sizes[part])
+    size = diameter or max(float(sizes[part]), size / LEEWAY)
     is_like = (sizes < 2 * size) & ((sizes > size / 2) | search.parts.is_cut)
     is_like &= voting.has_color_of(field, search, part) & _is_object(search, size / LEEWAY)
     return search, is_like | (overlaps > 0.5), size
@@ -192,6 +193,8 @@ def _is_object(search: Search, small: float) -> np.ndarray:
     width = np.minimum(parts.width * search.step / small, 1)
     edge = np.minimum(parts.edge / quantile(parts.edge, parts.votes, 0.25), 1)
     shape = np.where(parts.is_cut, np.cbrt(parts.roundness), parts.roundness)  # the rest is unseen
+    # What far outshines the voters, as a scale bar or lettering does, must be the rounder.
+    edge *= np.where(parts.edge > 2 * quantile(parts.edge, parts.votes, 0.75), shape, 1)
     return np.sqrt(width * edge * parts.region_fit) * np.cbrt(shape) > LIKENESS
 
 
@@ -203,11 +206,9 @@ def _outlined(field: Field, search: Search, is_kept: np.ndarray) -> np.ndarray:
     level = min(FLAT / peak ** (2 / field.ndim), 1) ** 3 / 2
     core = around(np.minimum, parts.foreground)  # a dark spot in there is no hole
     margin = (np.where(core, 1, parts.flattened) - level) * parts.height
-    # The working copy lacks the finest detail. The clearer the edges, the more of it is put back.
-    edge = quantile(parts.edge, parts.votes, 0.25) * field.finest / search.step
-    trust = edge / (edge + NOISY)
-    threshold = resample(trust * search.tree.smooth - margin, shape)
-    inside = (trust * field.seen(search.view, shape) > threshold) & field.valid
+    # The working copy lacks detail and the image is noisy, so the outline follows their mean.
+    threshold = resample(search.tree.smooth - 2 * margin, shape)
+    inside = (field.seen(search.view, shape) > threshold) & field.valid
     labels = keep_only(parts.labels, np.append(False, is_kept))
     labels = np.where(parts.foreground, labels, around(np.maximum, labels))
     labels = resample_labels(labels, shape, field.ndim) * inside

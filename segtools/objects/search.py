@@ -35,7 +35,7 @@ class Search:
         rest = 1 - regions.area / max(np.count_nonzero(valid), 1)
         width, sharpness = tree.width[regions.nodes], regions.edge * tree.clutter / regions.height
         disks = regions.area / ball_volume(width, field.ndim)
-        self.promise = np.sum(disks * width * sharpness**2 * rest)
+        self.promise = np.sum(disks * width * (sharpness * fits[regions.nodes]) ** 2 * rest)
 
     @cached_property
     def parts(self) -> "Parts":
@@ -85,6 +85,6 @@ class Parts:
         # Brightness wins no votes. What counts is a long, sharp, round outline that is its own.
         sharpness = self.edge * tree.clutter / regions.height[region]
         quality = sharpness * self.roundness * self.region_fit * means(labels, rim, outline)
-        certainty = 1 - 1 / ((self.edge - 1) * self.diameter / (5 * ndim)).clip(1)
+        certainty = 1 - 1 / ((self.edge - 1) * self.diameter / (5 * ndim)).clip(1)  # 0 for noise
         self.votes = (self.diameter - 2).clip(0) * quality**2 * certainty  # blur adds 2 pixels
         self.votes *= self.diameter < TOO_WIDE * search.widest

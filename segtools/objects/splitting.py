@@ -51,7 +51,7 @@ def split_at_necks(relief: np.ndarray, diameter: float) -> tuple[np.ndarray, np.
         apart = ellipse_area(sums[higher], ndim) + ellipse_area(sums[lower], ndim)
         neck = 1 - saddles / tops[lower]
         misfit = (ellipse_area(union, ndim) - apart) / union[:, 0]
-        excess = np.log(np.minimum(union[:, 0] / ball_volume(diameter, ndim), 2))
+        excess = np.log(np.minimum(union[:, 0] / ball_volume(diameter, ndim), 1.5))
         joins = np.flatnonzero(neck / NECK + MISFIT * misfit + excess < 1)
         if len(joins) == 0:
             return basins, np.unique(owners, return_inverse=True)[1].astype(np.int32).take(basins)

@@ -69,4 +69,4 @@ class Field:
         if len(colors) == 1:
             return [View(gray, False), View(gray, True)]
         hue = np.linalg.eigh(np.cov(colors - colors.mean(axis=0), ddof=0))[1][:, -1]
-        return [View(gray, False), View(gray, True), View(hue, False), View(-hue, False)]
+        return [View(gray, True), View(gray, False), View(hue, False), View(-hue, False)]
