@@ -1,15 +1,19 @@
-"""Counting, beside the usual watershed: python -m benchmarks.objects [FOLDER]
+"""Counting, beside the usual watershed: python -m benchmarks.objects [FOLDER …] [--unseen FOLDER …]
 
-FOLDER holds `fluorescent-NAME.png` and `stained-NAME.png`, each with a `...-truth.png` that has one
-value per nucleus, such as the 2018 Data Science Bowl's. Without it, only large scenes are timed.
+Each FOLDER is one set of images. It holds `NAME.png` with a `NAME-truth.png` that has one value per
+object, or a `counts.csv` of `name,count`. With no folder, only large scenes are timed.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+import csv
+import io
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from scipy import ndimage
 from skimage.feature import peak_local_max
 from skimage.filters import threshold_otsu
@@ -18,9 +22,9 @@ from skimage.segmentation import watershed
 from benchmarks.measure import peak_megabytes, seconds, table
 from segtools import count_objects, load_image, load_labels, object_scores, scattered_nuclei
 
-Pairs = list[tuple[np.ndarray, np.ndarray]]
+Pairs = list[tuple[np.ndarray, np.ndarray | int]]
 Method = Callable[[np.ndarray], np.ndarray]
-MIN_DISTANCES = (5, 7, 9, 11, 14, 18)
+MIN_DISTANCES = (5, 9, 15, 30)
 # A simulated tile of so many nuclei, its shape and their diameter, and how it is repeated.
 SCENES = {
     "12 megapixels, 20-pixel nuclei": (210, (500, 500), 20, (6, 8)),
@@ -29,10 +33,10 @@ SCENES = {
 }
 
 
-def usual_watershed(image: np.ndarray, min_distance: int) -> np.ndarray:
-    """Smoothing, Otsu and a distance watershed. It is told that stained nuclei are dark."""
-    gray = -image.mean(axis=-1) if image.shape[2:] == (3,) else image.astype(float)
-    smooth = ndimage.gaussian_filter(gray, 1)
+def usual_watershed(image: np.ndarray, min_distance: int, sign: int = 1) -> np.ndarray:
+    """Smoothing, Otsu and a distance watershed. `sign` is -1 for dark objects."""
+    gray = image.mean(axis=-1) if image.shape[2:] == (3,) else image.astype(float)
+    smooth = ndimage.gaussian_filter(sign * gray, 1)
     mask = smooth > threshold_otsu(smooth)
     distance = ndimage.distance_transform_edt(mask)
     peaks = peak_local_max(distance, min_distance, exclude_border=False)
@@ -45,36 +49,57 @@ def ours(image: np.ndarray) -> np.ndarray:
     return count_objects(image).labels
 
 
-def accuracy(method: Method, pairs: Pairs) -> list[float]:
-    """Means over the images of F1 at IoU 0.5 and 0.75, and of the count's error in percent."""
-    rows = []
-    for image, truth in pairs:
-        labels = method(image)
-        loose, strict = (object_scores(labels, truth, iou) for iou in (0.5, 0.75))
-        error = abs(loose.extra - loose.missed) / (loose.matched + loose.missed)
-        rows.append([loose.f1, strict.f1, 100 * error])
-    return np.mean(rows, axis=0).tolist()
-
-
-def real_rows(folder: Path) -> Iterator[list[object]]:
-    fluorescent, stained = (load_pairs(folder, kind) for kind in ("fluorescent", "stained"))
-    for name, pairs in {
-        "fluorescent, 1st, 3rd, …": fluorescent[::2],
-        "fluorescent, 2nd, 4th, …": fluorescent[1::2],
-        "stained": stained,
-    }.items():
-        peers = {f"watershed, {d}": partial(usual_watershed, min_distance=d) for d in MIN_DISTANCES}
-        _, tuned = max((accuracy(peer, pairs)[0], label) for label, peer in peers.items())
-        for label, method in [("`count_objects`", ours), (tuned, peers[tuned])]:
-            each = seconds(lambda m=method, p=pairs: [m(image) for image, _ in p]) / len(pairs)
-            yield [f"{name} ({len(pairs)})", label, *accuracy(method, pairs), 1000 * each]
-
-
-def load_pairs(folder: Path, kind: str) -> Pairs:
-    truths = sorted(folder.glob(f"{kind}-*-truth.png"))
-    if len(truths) < 2:
-        raise FileNotFoundError(f"{folder} needs at least two files named {kind}-NAME-truth.png.")
+def load_pairs(folder: Path) -> Pairs:
+    if (folder / "counts.csv").exists():
+        rows = csv.DictReader((folder / "counts.csv").read_text("utf-8").splitlines())
+        return [(load_image(folder / f"{row['name']}.png"), int(row["count"])) for row in rows]
+    if not (truths := sorted(folder.glob("*-truth.png"))):
+        raise FileNotFoundError(f"{folder} has no NAME-truth.png, and no counts.csv.")
     return [(load_image(t.with_name(t.name.replace("-truth", ""))), load_labels(t)) for t in truths]
+
+
+def score(labels: np.ndarray, truth: np.ndarray | int) -> float:
+    """F1 at IoU 0.5, or with only a count to go by, 1 less its relative error."""
+    if isinstance(truth, int):
+        return max(0, 1 - abs(int(labels.max()) - truth) / truth)
+    return object_scores(labels, truth).f1
+
+
+def trial(method: Method, pairs: Pairs) -> tuple[float, float]:
+    """The mean score, and the processor's milliseconds per image."""
+    start = time.process_time()
+    found = [method(image) for image, _ in pairs]
+    took = 1000 * (time.process_time() - start) / len(pairs)
+    return float(np.mean([*map(score, found, (truth for _, truth in pairs))])), took
+
+
+def as_jpeg(image: np.ndarray) -> np.ndarray:
+    Image.fromarray(image).save(file := io.BytesIO(), "JPEG", quality=90)
+    return load_image(file.getvalue())
+
+
+def changes(pairs: Pairs) -> list[float]:
+    """The mean change of the count in percent, under a crop of one pixel and under a mild JPEG."""
+    versions = ((image, image[1:, 1:], as_jpeg(image)) for image, _ in pairs)
+    counts = np.array([[ours(each).max() for each in three] for three in versions])
+    return (100 * abs(counts[:, 1:] - counts[:, :1]) / counts[:, :1].clip(1)).mean(axis=0).tolist()
+
+
+def real_rows(groups: dict[str, Sequence[Path]]) -> Iterator[list[object]]:
+    peers = [
+        partial(usual_watershed, min_distance=d, sign=s) for d in MIN_DISTANCES for s in (1, -1)
+    ]
+    for group, folders in groups.items():
+        rows = []
+        for folder in folders:
+            pairs = load_pairs(folder)
+            change = changes(pairs)  # first, so that nothing is compiled while it is timed
+            mine, took = trial(ours, pairs)
+            theirs, peer_took = max(trial(peer, pairs) for peer in peers)
+            rows.append([mine, theirs, *change, took, peer_took / took])
+            yield [f"{folder.name} ({len(pairs)})", *rows[-1]]
+        if rows:
+            yield [f"**Mean, {group}**", *np.mean(rows, axis=0).tolist()]
 
 
 def large_scene(name: str) -> np.ndarray:
@@ -104,9 +129,12 @@ def large_rows() -> Iterator[list[object]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", nargs="?", type=Path)
-    if folder := parser.parse_args().folder:
-        header = ["Images", "Method", "F1 at 0.5", "F1 at 0.75", "Count off by, %", "ms per image"]
-        table("Real nuclei; the watershed has its best min_distance", header, real_rows(folder))
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--unseen", nargs="*", type=Path, default=[], help="sets to report apart")
+    options = parser.parse_args()
+    if options.folders or options.unseen:
+        header = ["Set", "Score", "Watershed's", "Crop, %", "JPEG, %", "ms", "Times as fast"]
+        rows = real_rows({"designed on": options.folders, "unseen": options.unseen})
+        table("Real images; the watershed has its best polarity and min_distance", header, rows)
     header = ["Simulated scene", "Objects", "s, with the table", "MB", "Watershed, s"]
     table("Large scenes", header, large_rows())
