@@ -1,7 +1,8 @@
 # %% [markdown]
 # # 9 · Count and measure
 #
-# **90 minutes.** You need only [lesson 0](00_pixels_and_thresholds.ipynb).
+# **Two classes of 80 minutes.** Break before "How good is a count?". You need only
+# [lesson 0](00_pixels_and_thresholds.ipynb).
 #
 # A mask is seldom the goal. A biologist wants to know how many cells there are, and how large. This
 # lesson goes from a microscope's image to a table in micrometers. After it you can **correct** uneven
@@ -10,7 +11,6 @@
 
 # %%
 import heapq
-import sys
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -20,7 +20,6 @@ from skimage.feature import peak_local_max
 from skimage.filters import threshold_local, threshold_otsu
 from skimage.measure import label, regionprops_table
 from skimage.segmentation import clear_border, find_boundaries, watershed
-from tqdm import tqdm
 
 from segtools import (
     brightness,
@@ -30,16 +29,20 @@ from segtools import (
     load_labels,
     measure_objects,
     object_scores,
+    pixel_size,
     sample,
     sample_folder,
     save_table,
 )
+from segtools.course.folders import measure_folder
 from segtools.exercises import counting as check
-from segtools.widgets import CountExplorer, FloodExplorer
+from segtools.exercises import lesson_file
+from segtools.plots.layers import Photo
+from segtools.widgets import CountExplorer, FloodExplorer, explore
 
 # %% tags=["image"]
-# Swap the image here, for instance for load_image("mine.tif"), and give its pixel size.
-photo = sample("nuclei")
+# Swap the image here, and give its pixel size.
+photo = sample("nuclei")  # or: load_image("mine.tif")
 pixel = 0.65  # micrometers. This image came with none, so we suppose a usual one.
 gray = brightness(photo).astype(float)  # the steps below take the objects to be the bright part
 
@@ -47,37 +50,34 @@ gray = brightness(photo).astype(float)  # the steps below take the objects to be
 # ## Count the nuclei
 #
 # These cells were treated with a dye that binds to DNA and glows, so each bright oval is one nucleus.
-# The function `count_objects` has found and numbered them. Click a nucleus to find it in the chart,
-# or click in the chart to find the nucleus. The mouse wheel zooms.
+# The simplest counter takes a threshold, and gives each separate patch of the mask its own color.
 #
-# **Predict:** the histogram has a tail of very small areas. Where in the image are those objects?
+# **Predict:** is there a threshold at which every nucleus is one patch? Move the slider, and watch
+# those that touch. The mouse wheel zooms.
 #
 # <details><summary>Answer</summary>
 #
-# Most lie along the border. They are ordinary nuclei, of which the camera saw only a part. We will
-# have to leave them out when we measure sizes.
+# There is none. A low threshold joins neighbors. A high one parts a few of them, but by then the dim
+# nuclei have crumbled or vanished.
 #
 # </details>
 
-# %%
-explorer = CountExplorer(photo, spacing=pixel, unit="µm")
-explorer
-
-# %% [markdown]
-# No method is always right, so you can correct this one with **Split**, **Merge**, **Add** and
-# **Delete**. To find mistakes, chart *length* against *width*, and click the points that lie far from
-# the rest. The next cell reads the explorer, with your corrections.
 
 # %%
-print(f"{explorer.result.count} objects, with these measurements:")
-print(*explorer.result.table, sep=", ")
+def patches(image, percent_of_brightest=20):
+    values = ndimage.gaussian_filter(brightness(image).astype(float), 1)
+    found = label(values > percent_of_brightest / 100 * np.nanmax(values))
+    return {"Patches": found, "Count": f"{found.max()} patches"}
+
+
+explore(patches, photo, percent_of_brightest=(1, 99))
 
 # %% tags=["claim"]
-smallest = np.argsort(explorer.result.table["area"])[:12]
-assert explorer.result.table["on_border"][smallest].mean() > 0.7
+tried = [patches(photo, percent)["Patches"] for percent in range(5, 80, 5)]
+assert max(object_scores(each, sample("nuclei_truth")).recall for each in tried) < 0.9
 
 # %% [markdown]
-# In the rest of the lesson we build such a count ourselves, one step at a time, with SciPy and
+# In the first class we build a better count, one step at a time, with SciPy and
 # scikit-image. Those are the functions that you will use after this course. We will often look at a
 # few images side by side, so here is a helper for that.
 
@@ -159,10 +159,11 @@ side_by_side(
 # The same operations work on gray images, with the *minimum* under the footprint in place of "all",
 # and the *maximum* in place of "any". That gives a second cure for uneven light. An opening with a
 # footprint wider than any nucleus removes all the nuclei, and leaves the background. The image minus
-# its opening is called the **top-hat** transform. Its background is level, so one threshold serves
-# again, and its values are fit to measure brightness with.
+# its opening is called the **top-hat** transform. Its background is level, so its values are fit to
+# measure brightness with. But the nuclei are still unequally bright, and one threshold misses the
+# dimmest. We will come back to that.
 
-# %% alt="The opening holds only the glow, the top-hat only the nuclei, and its threshold finds them."
+# %% alt="The opening holds only the glow, and the top-hat the nuclei. Its threshold misses dim ones."
 background = ndimage.grey_opening(glow, size=25)
 top_hat = glow - background
 level_mask = top_hat > threshold_otsu(top_hat)
@@ -171,7 +172,9 @@ side_by_side({"Opening": background, "Top-hat": top_hat, "Otsu's threshold of it
 # %% tags=["claim"]
 glow_truth = load_labels(sample_folder("nuclei-truth") / "glow.png") > 0
 assert iou(by_otsu, glow_truth) < 0.15 and iou(by_neighborhood, glow_truth) > 0.55
-assert iou(level_mask, glow_truth) > 0.4
+glow_labels = load_labels(sample_folder("nuclei-truth") / "glow.png")
+covered = ndimage.mean(level_mask, glow_labels, np.unique(glow_labels)[1:])
+assert 5 <= np.sum(covered < 0.2) < len(covered) / 2
 toy_opened, toy_closed = ndimage.binary_opening(toy, square), ndimage.binary_closing(toy, square)
 assert label(toy_opened).max() == 2 and not toy_opened[8, 5] and toy_closed[8, 5]
 
@@ -276,11 +279,10 @@ for height in (-3, -2, -1):
 # </details>
 
 # %%
-flooding = FloodExplorer(gray[close_up], min_distance=9)
-flooding
+FloodExplorer(gray[close_up], min_distance=9)
 
 # %% [markdown]
-# Here is the whole pipeline, with the `min_distance` that you left on the slider.
+# Here is the whole pipeline, with a `min_distance` of 9.
 
 
 # %%
@@ -293,12 +295,12 @@ def separate(mask, min_distance):
 
 
 def draw_outlines(ax, image, labels):
-    ax.imshow(image, cmap="gray")
+    ax.imshow(Photo(image).pixels, cmap="gray")  # in 8 bits, whatever the image has
     ax.imshow(find_boundaries(labels)[..., None] * np.array([1, 0.6, 0, 1]))  # orange, or clear
 
 
 # %% alt="The image with an outline around each object. Most touching nuclei are now apart."
-labels = separate(mask, flooding.settings["min_distance"])
+labels = separate(mask, 9)
 
 figure, ax = plt.subplots(figsize=(6.5, 5), layout="constrained")
 draw_outlines(ax, gray, labels)
@@ -393,7 +395,6 @@ nuclei_mask = foreground(nuclei)
 results = {
     "components": label(nuclei_mask, connectivity=1),
     "watershed": separate(nuclei_mask, 9),
-    "count_objects": count_objects(nuclei).labels,
 }
 print(f"The truth has {len(np.unique(truth)) - 1} nuclei.")
 print("                count  pixel IoU  precision  recall     F1")
@@ -404,72 +405,187 @@ for name, found in results.items():
 
 # %% tags=["claim"]
 f1 = {name: object_scores(found, truth).f1 for name, found in results.items()}
-assert f1["components"] + 0.04 < f1["watershed"] < f1["count_objects"] + 0.01
+assert f1["components"] + 0.04 < f1["watershed"]
 assert iou(results["watershed"] > 0, truth > 0) < iou(nuclei_mask, truth > 0) + 0.002
 
 # %% [markdown]
-# ## What `count_objects` adds
+# ## A Petri dish
 #
-# Our pipeline has numbers to tune: the footprint, the threshold and `min_distance`. All of them follow
-# from the objects' size and brightness, so `count_objects` measures those first. It shrinks the
-# image by several factors, and finds the one at which the objects look most like small spots. That
-# factor gives their size. Then it runs the steps that you know, with three changes:
+# Our pipeline does well on the image that we built it on. Here is another laboratory's: dark colonies
+# of bacteria on a dish, which stands on a white table. We negate the image, to make them bright.
 #
-# 1. The threshold is a fraction of the *nearest peak* of brightness, so dim and bright objects are
-#    both found.
-# 2. *Every* peak gets a marker, which over-segments on purpose. Two basins are then merged unless there
-# is evidence against it: a narrow waist, a dark line between them, or a union that is large and
-# unlike an ellipse.
-# 3. Each outline is redrawn at about half of its own object's brightness.
+# **Predict:** what will Otsu's threshold separate from what?
 #
-# Here are its stages on another image. It works on a copy in which the objects are about 10 pixels
-# wide.
+# <details><summary>Answer</summary>
+#
+# The dish from the table. That is the largest contrast between large areas, and a threshold knows
+# nothing of colonies. The watershed is left with one great disk.
+#
+# </details>
 
-# %% alt="Large nuclei at four stages: flattened, the distance map, many basins, and fewer after merging."
-stages = count_objects(load_image(sample_folder("nuclei") / "large.png")).stages
+# %% alt="A dish with about 75 dark colonies. Otsu's mask is the whole dish, and so is the one object."
+dish = load_image(lesson_file("petri-dish.png"))
+dish_mask = foreground(-brightness(dish).astype(float))
+dish_labels = separate(dish_mask, 9)
+side_by_side({"Dish": dish, "Mask": dish_mask, f"Count: {dish_labels.max()}": colored(dish_labels)})
+
+# %% tags=["claim"]
+assert dish_mask.mean() > 0.7 and dish_labels.max() == 1
+
+# %% [markdown]
+# ## Every threshold at once
+#
+# The dish and the dim nuclei fail for one reason: no single threshold suits every object. So let each
+# object have its own. Take a row of pixels with a dim object on the left, and on the right a bright
+# one that lies on a hill of stray light. The hill is higher than the dim object.
+#
+# Lower a threshold from the top. Regions appear, grow and join, and each is a **candidate** for an
+# object. A candidate either lies within another or is clear of it, so together they form a tree, the
+# **component tree**. Each bar below is a candidate, drawn at its threshold.
+
+# %% alt="A row of pixels with a low bump, and a tall one on a hill. Nested bars mark the candidates."
+row = np.array([0, 0, 3, 3, 0, 0, 1, 2, 3, 4, 4, 4, 9, 9, 4, 4, 4, 3, 2, 1, 0])
+candidates = {}
+for threshold in range(row.max()):
+    for (piece,) in ndimage.find_objects(label(row > threshold)):
+        candidates[piece.start, piece.stop] = threshold
+
+figure, ax = plt.subplots(figsize=(6, 2.6), layout="constrained")
+ax.bar(range(len(row)), row, width=1, color="lightgray")
+for (start, stop), threshold in candidates.items():
+    ax.plot([start - 0.5, stop - 0.5], [threshold + 0.5] * 2, linewidth=3)
+ax.set(xlabel="pixel", ylabel="gray level")
+plt.show()
+
+# %% [markdown]
+# What marks an object is not its brightness, but a steep outline. A candidate's **edge** is the slope
+# on its outline, over the slope that noise and light make anywhere, which here is 1. Its **gain** is
+# its area times $(\ln \text{edge})^4$. The logarithm is 0 for an outline that is no steeper than
+# usual, and the power lets a small, clear object outweigh a large, vague one.
+
+# %% tags=["nbval-check-output"]
+for start, stop in candidates:
+    edge = np.sqrt((row[start] - row[start - 1]) * (row[stop - 1] - row[stop]))  # of both ends
+    gain = (stop - start) * np.log(edge) ** 4
+    print(f"pixels {start:2} to {stop - 1:2}: edge {edge:.0f}, gain {gain:4.1f}")
+
+# %% [markdown]
+# Now keep the candidates with the largest total gain that do not overlap. The tree makes that easy:
+# from the smallest to the largest, keep a candidate if it gains more than the best choice within it. Both objects
+# are kept, each at its own threshold, and the hill is not.
+#
+# `count_objects` does this in two or three dimensions, and favors candidates that are like ellipses.
+# It cuts them at their waists with a watershed, in which every peak gets a marker, and basins with no
+# real waist between them are merged again.
+#
+# It must still decide what to look for: bright things, dark things or a color, and of what size. It
+# tries each, and the parts **vote**. A vote is large for a round part with a long, sharp outline.
+# Brightness adds nothing, so a glaring rim cannot outvote the colonies, and something as wide as a
+# dish has no vote. The search is then repeated at the winners' size, and parts that are much thinner,
+# fainter or less round than the voters are left out.
+
+# %% alt="The dish at four stages: each region in its own units, the distance map, basins and parts."
+colonies = count_objects(dish)
+print(colonies.count, "counted. It looked for", colonies.looked_for)
 side_by_side(
     {
-        "Background removed": stages["flattened"],
-        "Distance": stages["distance"],
-        "Basins": colored(stages["basins"]),
-        "Merged": colored(stages["merged"]),
+        "Each at its own level": colonies.stages["flattened"],
+        "Distance": colonies.stages["distance"],
+        "Basins": colored(colonies.stages["basins"]),
+        "Merged": colored(colonies.stages["merged"]),
     }
 )
+
+# %% tags=["claim"]
+assert 70 <= colonies.count <= 80 and colonies.looked_for.startswith("dark")
+
+# %% [markdown]
+# ## Look, and correct
+#
+# A vote can go wrong, and an image may hold two kinds of object. So read what was looked for, under
+# the picture. If it is not what you meant, drag the **Example** tool closely around one object. To
+# count in a part of the image only, drag around it with **Region**. In code, these are the masks
+# `example=` and `roi=`. Mend single objects with **Split**, **Merge**, **Add** and **Delete**.
+#
+# Click a nucleus to find it in the chart, or click in the chart to find the nucleus. To find mistakes,
+# chart *length* against *width*, and click the points that lie far from the rest.
+
+# %%
+explorer = CountExplorer(photo, spacing=pixel, unit="µm")
+explorer
+
+# %%
+# This reads the explorer above, with your corrections.
+if explorer.has_result:
+    print(f"{explorer.result.count} objects, with these measurements:")
+    print(*explorer.result.table, sep=", ")
 
 # %% [markdown]
 # ## A whole folder
 #
-# An experiment gives hundreds of images, and all must be treated alike. The loop below counts each
-# image of a folder, under a progress bar from `tqdm`. It also draws a **contact sheet**: every result,
-# small, on one page. Look at the sheet before you trust the table. A failure that is invisible in a
-# column of numbers is plain at a glance.
+# An experiment gives hundreds of images, and all must be treated alike. `measure_folder` calls our
+# function on each file, and names and skips any that it cannot read. Each file's own pixel size is
+# used. Our six record none, so their sizes stay in pixels.
+
+# %%
+folder = sample_folder("nuclei")  # or: "my images"
+channel = 0  # which to count, of a file that is neither gray nor a color photo
+
+
+def measure(path):
+    image, size = load_image(path, bands="all"), pixel_size(path)
+    if image.ndim == 3 and image.shape[2] != 3 and path.suffix.lower() != ".png":
+        print(f"{path.name} has {image.shape[2]} channels or planes. Counting number {channel}.")
+        image = image[..., channel]
+    spacing, unit = (size.spacing, size.unit) if size else (None, None)
+    found = count_objects(image, spacing=spacing, unit=unit)
+    print(f"{path.name}: {found.count} {found.looked_for}. {found.note}")
+    step = 1 + max(found.labels.shape) // 400  # a small picture is enough to look at
+    return found.table, found.image[::step, ::step].copy(), found.labels[::step, ::step].copy()
+
+
+measured = measure_folder(folder, measure)
+
+# %% [markdown]
+# A **contact sheet** shows every result, small, on one page. Look at it before you trust the table. A
+# failure that is invisible in a column of numbers is plain at a glance.
 
 # %% alt="Six images of nuclei with their outlines and counts, five fluorescent and one stained purple."
-paths = sorted(sample_folder("nuclei").glob("*.png"))  # or pathlib.Path("my folder").glob("*.tif")
-sheet_rows = (len(paths) + 2) // 3
+sheet_rows = max((len(measured) + 2) // 3, 1)
 figure = plt.figure(figsize=(9, 2.8 * sheet_rows), layout="constrained")
-
-tables = []
-for index, path in enumerate(tqdm(paths, file=sys.stdout), start=1):
-    found = count_objects(load_image(path), spacing=pixel, unit="µm")
-    tables.append({"file": np.full(found.count, path.name), **found.table})
+for index, (name, (each, small_image, small_labels)) in enumerate(measured.items(), start=1):
     ax = figure.add_subplot(sheet_rows, 3, index)
-    draw_outlines(ax, found.image, found.labels)
-    ax.set_title(f"{path.name}: {found.count}", parse_math=False)
+    draw_outlines(ax, small_image, small_labels)
+    ax.set_title(f"{name}: {len(each['label'])}", parse_math=False)
     ax.axis("off")
 plt.show()
 
 # %% [markdown]
-# Now we join the tables end to end, and save them as a CSV file, which any spreadsheet opens. There
-# is one row for each object, with its file's name and whether the border cuts it, so you can still
-# group and filter later. (These six images come from different microscopes. We gave them one pixel
-# size only for the sake of the example.)
+# Now we join the tables end to end, and write them to `lesson-9-nuclei.csv`, beside this notebook.
+# Each run replaces that file, so rename one that you want to keep. There is one row for each object,
+# with its file's name and whether the border cuts it, so you can still group and filter later.
 
-# %%
-wanted = ["file", "label", "area", "diameter", "unit", "mean_intensity", "on_border"]
-joined = {name: np.concatenate([each[name] for each in tables]) for name in wanted}
-save_table("lesson-9-nuclei.csv", joined)
-print(len(joined["label"]), "rows saved in lesson-9-nuclei.csv")
+# %% alt="A box plot of the whole objects' diameters in each file. Those in large.png are the widest."
+tables = [
+    {"file": np.full(len(each["label"]), name), **each}
+    for name, (each, _, _) in measured.items()
+    if len(each["label"])
+]
+if tables:
+    wanted = ["file", "label", "area", "diameter", "unit", "mean_intensity", "on_border"]
+    joined = {name: np.concatenate([each[name] for each in tables]) for name in wanted}
+    save_table("lesson-9-nuclei.csv", joined)
+    print(len(joined["label"]), "rows saved in lesson-9-nuclei.csv")
+
+    figure, ax = plt.subplots(figsize=(7, 3.2), layout="constrained")
+    ax.boxplot([each["diameter"][~each["on_border"]] for each in tables])
+    names = [f"{each['file'][0]} ({each['unit'][0]})" for each in tables]
+    ax.set_xticklabels(names, rotation=30, ha="right", parse_math=False)
+    ax.set(ylabel="diameter, in the file's unit")
+    plt.show()
+
+# %% tags=["claim"]
+assert max(tables, key=lambda each: np.median(each["diameter"]))["file"][0] == "large.png"
 
 # %% [markdown]
 # ## Where it fails
@@ -622,7 +738,8 @@ assert 27 < np.median(measure_objects(truth)["diameter"]) < 31
 #
 # Press **Upload** and choose an image of separate things on a plain ground: cells, seeds, coins, or
 # lentils on a sheet of paper. Put a ruler in a second photo from the same place, and you can work out
-# the pixel size. If the objects come out in pieces or in clumps, type their diameter in pixels.
+# the pixel size. If it counts the wrong things, give it an **Example**. If a file has several stains,
+# choose a *channel*.
 #
 # **Save table** gives the CSV file, and **Save labels** gives a label image for Fiji or napari.
 
@@ -636,6 +753,25 @@ assert mine.result.count == 24
 # %% [markdown]
 # `count_objects` also takes a stack of slices, with the voxel's size as in `spacing=(2, 0.65, 0.65)`.
 #
+# Last, here is a counter of your own, made of your `opened` and your `flood`. It works once exercises
+# 2 and 4 pass. Upload the same image to it. How close can you get with the sliders?
+
+
+# %%
+def my_counter(image, threshold=0.45, min_distance=12, dark_objects=False):
+    values = ndimage.gaussian_filter(brightness(image).astype(float), 1)
+    values = -values if dark_objects else values
+    mask = opened(values > values.min() + threshold * np.ptp(values))
+    distance = ndimage.distance_transform_edt(mask)
+    peaks = peak_local_max(distance, min_distance=min_distance, exclude_border=False)
+    markers = np.zeros(mask.shape, int)
+    markers[peaks[:, 0], peaks[:, 1]] = np.arange(1, len(peaks) + 1)
+    return {"Your objects": flood(-distance, markers) * mask, "Count": f"{len(peaks)} objects"}
+
+
+explore(my_counter, sample("coins"), threshold=(0.0, 1.0), min_distance=(1, 40), dark_objects=False)
+
+# %% [markdown]
 # ## Key points
 #
 # - Level the background before you threshold, with a local threshold or a top-hat.
@@ -643,6 +779,8 @@ assert mine.result.count == 24
 #   holes and gaps that it does not fit inside.
 # - Connected components merge objects that touch. The watershed of the distance transform parts them,
 #   and makes one object for each marker.
+# - When no threshold suits every object, take them all, and keep the regions with the steepest
+#   outlines.
 # - Areas scale with the square of the pixel size. Objects on the border need a rule.
 # - Pixel IoU cannot see merges or splits. Precision, recall and F1 over objects can.
 # - Check a batch by eye, on a contact sheet.
@@ -651,9 +789,12 @@ assert mine.result.count == 24
 #
 # - L. Vincent and P. Soille, "Watersheds in digital spaces: an efficient algorithm based on immersion
 #   simulations", *IEEE Transactions on Pattern Analysis and Machine Intelligence*, 1991.
+# - P. Salembier, A. Oliveras and L. Garrido, "Antiextensive connected operators for image and
+#   sequence processing", *IEEE Transactions on Image Processing*, 1998, for the component tree.
 # - P. Bankhead, *Introduction to Bioimage Analysis*, a free book that goes further in every step.
 # - The nuclei and their outlines are from J. Caicedo and colleagues, "Nucleus segmentation across
 #   imaging experiments: the 2018 Data Science Bowl", *Nature Methods*, 2019, and are CC0. The coins are
-#   from the Brooklyn Museum Collection.
+#   from the Brooklyn Museum Collection. The dish is from Data Carpentry's *Image Processing with
+#   Python*, CC BY 4.0.
 #
 # Next: [10 · Volumes](10_volumes.ipynb)
