@@ -4,9 +4,9 @@
 # **90 minutes.** You need lesson 0. Lesson 13 explains the filters that we use, but is not required.
 #
 # Nobody wants to paint each of a thousand images. Here you paint one, and the computer learns a
-# rule that labels the rest. After this lesson you can **train** a pixel classifier, **test** it
-# fairly, **recognize** overfitting, **score** a boundary, and **judge** when to turn to a neural
-# network.
+# rule that labels each pixel of the rest. Such a rule is called a pixel classifier, or simply a
+# model. After this lesson you can **train** a pixel classifier, **test** it fairly, **recognize**
+# overfitting, **score** a boundary, and **judge** when to turn to a neural network.
 
 # %%
 import matplotlib.pyplot as plt
@@ -27,10 +27,11 @@ from segtools.widgets import explore
 # %% [markdown]
 # ## Paint one image, and label another
 #
-# These electron micrographs show nerve fibers in a rat's spinal cord, cut across. Each fiber is a
-# dark axon in a bright sheath of myelin. The strokes mark background in blue (label 1), myelin in
-# orange (label 2, whose button says "object") and axons in green (label 3). The last panel is from
-# another rat, and has no strokes at all. We will read the code in a moment.
+# These scanning electron micrographs show nerve fibers in a rat's spinal cord, cut across. Each
+# fiber is a dark axon in a bright sheath of myelin. The strokes mark background in blue (label 1),
+# myelin in orange (label 2, whose button says "object") and axons in green (label 3). They are on
+# rat 6. The last panel shows rat 8, which has no strokes at all. Most fibers come out well, though
+# some dark background is taken for axon. We will read the code in a moment.
 #
 # **Predict:** choose label 3, and paint along some bright myelin. What happens to the other rat?
 #
@@ -90,6 +91,8 @@ before, after = (
     )
     for each in (strokes, misled)
 )
+taught = apply(train(LogisticRegression(class_weight="balanced"), rat6, strokes), rat8)
+assert np.mean((taught == truth8)[truth8 > 1]) > 0.75 and np.mean(taught[truth8 == 1] == 3) > 0.05
 assert after > before + 0.1
 
 # %% [markdown]
@@ -98,10 +101,11 @@ assert after > before + 0.1
 # A **feature** is a number that describes a pixel. Its gray value is one, but gray alone cannot
 # tell a small axon from the background, which is about as dark. We need to know what lies around.
 #
-# So `describe` gives each pixel eight features. Four are the image blurred by Gaussians of width
-# σ = 1, 2, 4 and 8 pixels. The other four say how steeply each of those blurs changes, which is
-# large near an edge. Subtracting the mean and dividing by the standard deviation beforehand
-# cancels any change of the microscope's brightness or contrast.
+# So `describe` gives each pixel eight features. Four come from a Gaussian filter, which blurs the
+# image by averaging each pixel with its neighbors, out to about σ = 1, 2, 4 or 8 pixels. The other
+# four say how steeply each of those blurs changes, which is large near an edge. First we subtract
+# the image's mean and divide by its standard deviation, so that turning up the brightness or
+# contrast of the whole image changes nothing.
 
 # %%
 features = describe(rat6)
@@ -114,31 +118,38 @@ for axes, (index, title) in zip(panels, titles.items(), strict=True):
 panels[0].set(ylabel="row")
 show(
     figure,
-    caption="Four of the eight features. The narrow filters see the pixel itself, and the wide "
-    "ones see its surroundings.",
+    caption="Four of the eight features. The narrow filters keep fine detail, and the wide "
+    "ones describe a pixel's surroundings.",
     alt="The nerve fibers, sharp and blurred, and their edges as thin and as thick bright rings.",
 )
 
 # %% [markdown]
 # The painted pixels, each with its features and its label, are the **training set**. To train a
-# model is to adjust it until it gives those labels from those features.
+# model is to adjust it until it gives those labels from those features, as nearly as it can. Our
+# `train` does that, and `apply` then asks the model for every pixel's label.
 #
 # ## Training on six pixels
 #
 # Take six pixels with one feature $x$, and write $y = 1$ for myelin and $y = 0$ for anything else.
-# **Logistic regression** gives a pixel the score $wx + b$, and turns that into a probability of
-# myelin with an S-shaped curve:
+# **Logistic regression** multiplies the feature by a weight $w$ and adds an offset $b$. An S-shaped
+# curve turns this weighted sum into the probability $p$ of myelin, which is near 0 for a very
+# negative sum, and near 1 for a very positive one:
 #
 # $$p = \frac{1}{1 + e^{-(wx + b)}}$$
 #
-# We want the weight $w$ and the offset $b$ that make the painted labels probable. So we charge
-# $-\log p$ for each myelin pixel and $-\log(1 - p)$ for each other one, and add $w^2/2$, which
-# keeps the curve from becoming a cliff. Call the total $E$. By the chain rule, either charge
-# changes with the score at the rate $p - y$. Summing over the pixels gives
+# We want the $w$ and $b$ that make the painted labels probable. So we count an error of $-\ln p$
+# for each myelin pixel, and $-\ln(1 - p)$ for each other one. A myelin pixel adds only 0.1 if its
+# $p$ is 0.9, but 2.3 if its $p$ is 0.1. We also add $w^2/2$, which discourages a huge weight and
+# the overconfident curve that it gives. Call the total $E$.
+#
+# Which way should $w$ and $b$ move to lower $E$? The S-shaped curve has the slope $p(1 - p)$, so by
+# the chain rule, either kind of error grows with the weighted sum at the rate $p - y$. Adding up
+# the pixels gives the two slopes of $E$, which you may take on trust:
 #
 # $$\frac{\partial E}{\partial w} = \sum (p - y)\,x + w \qquad \frac{\partial E}{\partial b} = \sum (p - y)$$
 #
-# Training takes small steps against these slopes, until $E$ falls no further.
+# Training takes small steps downhill, here 0.2 times each slope, until $E$ falls no further. This
+# is called gradient descent.
 
 # %% tags=["nbval-check-output"]
 x = np.array([-1.5, -0.8, 0.3, 0.1, 0.9, 1.4])
@@ -162,23 +173,27 @@ small_axons = (truth6 == 3) & ~ndimage.binary_opening(truth6 == 3, iterations=6)
 assert np.mean(on_gray.predict(features[small_axons][:, :1]) == 1) > 0.5
 
 # %% [markdown]
-# The third pixel is brighter than the fourth, so no rising curve gets both right, and the model is
-# suitably unsure of them. With eight features there are eight weights. With three labels, each
-# label has its own weights and score, and the highest score wins. That is all that `learn` does.
-# Its option `"balanced"` makes each label count equally, however much of it you painted.
+# The third pixel is brighter than the fourth, yet only the fourth is myelin. So no rising curve
+# gets both right, and the model is suitably unsure of them. With eight features there are eight
+# weights. With three labels, each label has its own weights and offset, and the label with the
+# highest sum wins. That is all that `learn` does. Its option `"balanced"` makes each label count
+# equally, however much of it you painted.
 #
 # ## A fair test
 #
 # A model can do well on its strokes just by remembering them. To learn how it will do on new
 # images, we score it on a **test set**: images with known labels that took no part in making it.
-# The people who published these micrographs labeled every pixel. Our score is lesson 0's IoU,
-# computed for each of the three labels and then averaged.
+# The people who published these micrographs labeled every pixel, and we take their labels as the
+# truth. Our score is lesson 0's IoU, the pixels in both masks over the pixels in either. We compute
+# it for each of the three labels, and average.
 #
-# A decision tree shows why this matters. It asks a question such as "is feature 3 above 0.4?",
-# and then, depending on the answer, another. Its depth is the number of questions that it may ask
-# about one pixel.
+# Another kind of model, the decision tree, shows why this matters. It asks a question such as "is
+# feature 3 above 0.4?", and then, depending on the answer, another, until it names a label.
+# Training chooses the questions. Its depth is the number of questions that it may ask about one
+# pixel.
 #
-# **Predict:** as the depth grows from 1 to 16, what happens to each of the two scores?
+# **Predict:** we score the tree on its own strokes, and on all of rat 8. As the depth grows from 1
+# to 16, what happens to each score?
 #
 # <details><summary>Answer</summary>
 #
@@ -236,9 +251,10 @@ assert on_strokes == sorted(on_strokes) and on_strokes[-1] == 1
 assert on_rat8[0] + 0.1 < on_rat8[3] and np.ptp(on_rat8[3:]) < 0.05 and max(on_rat8) < plain < 0.7
 
 # %% [markdown]
-# Beyond a depth of about four, the further questions fit accidents of these particular strokes,
-# and gain almost nothing elsewhere. This is **overfitting**. The programs ilastik and QuPath soften it by
-# letting many different trees vote, in what is called a random forest.
+# Beyond a depth of about four, the further questions fit accidents of these particular strokes, and
+# gain almost nothing elsewhere. This is **overfitting**, and it can even make a model worse on new
+# images. The program ilastik softens it by letting many different trees vote, in what is called a
+# random forest.
 #
 # Notice that we have just used rat 8 to choose between models. Its score now flatters the winner,
 # which may have won by luck. Images that guide such choices are called a **validation set**. The
@@ -259,38 +275,48 @@ model = fit_classifier(rat6, strokes)
 def test(path):
     image, truth = load_image(path), load_image(lesson_file(f"nerves-truth/{path.name}"))
     labels = model.segment(image).labels
-    return image, labels, mean_iou(labels, truth)
+    return image, labels, truth
 
 
 tested = measure_folder(lesson_file("nerves"), test)
-figure, panels = plt.subplots(2, 4, figsize=(11, 6), layout="constrained", sharex=True, sharey=True)
-for (above, below), (name, (image, labels, score)) in zip(panels.T, tested.items(), strict=True):
-    above.imshow(image, cmap="gray", vmin=0, vmax=255)
-    below.imshow(tinted(image, labels))
-    above.set(title=name)
-    below.set(title=f"mean IoU {score:.2f}", xlabel="column")
+figure, panels = plt.subplots(3, 4, figsize=(10, 8), layout="constrained", sharex=True, sharey=True)
+for (top, middle, bottom), name in zip(panels.T, tested, strict=True):
+    image, labels, truth = tested[name]
+    top.imshow(image, cmap="gray", vmin=0, vmax=255)
+    middle.imshow(TINTS[labels])
+    bottom.imshow(TINTS[truth])
+    top.set(title=name)
+    middle.set(title=f"model: mean IoU {mean_iou(labels, truth):.2f}")
+    bottom.set(title="truth", xlabel="column")
 plt.setp(panels[:, 0], ylabel="row")
 show(
     figure,
-    caption="Rats 3 and 7 score worst. In rat 3, patches of the dark background are taken for axons. "
-    "In rat 7, the middle of the giant axon is taken for background.",
-    alt="Four micrographs above their labels. The second is darker, and the fourth more magnified.",
+    caption="Background is blue, myelin orange and axon green. Rats 3 and 7 score worst. In rat 3, "
+    "patches of the dark background are taken for axons. In rat 7, the middle of the giant axon is "
+    "taken for background.",
+    alt="Four micrographs above the model's labels and the true ones. The second is darker, and "
+    "the fourth has one giant fiber.",
 )
 
 # %% tags=["claim"]
-scores = {name: score for name, (_, _, score) in tested.items()}
+scores = {name: mean_iou(labels, truth) for name, (_, labels, truth) in tested.items()}
 truth3 = load_image(lesson_file("nerves-truth/rat3.png"))
 assert set(sorted(scores, key=scores.get)[:2]) == {"rat3.png", "rat7.png"}
 assert np.mean(tested["rat3.png"][1][truth3 == 1] == 3) > 0.2
 assert np.mean(tested["rat7.png"][1][90:160, :30] == 1) > 0.8
+dark_rat = tested["rat3.png"][0]
+assert np.median(rat6[strokes == 3]) < np.median(rat6[strokes == 1])
+assert np.median(dark_rat[truth3 == 3]) > np.median(dark_rat[truth3 == 1])
 
 # %% [markdown]
 # ## Where it fails
 #
-# Our strokes showed no background as dark as rat 3's, and no axon as large as rat 7's. Such a
-# difference between the training images and the later ones is called **domain shift**. A new
-# microscope, magnification or batch of stain can cause it, and the model gives no warning. The
-# remedy is to paint an image of the new kind as well. Here is a second field from rat 3.
+# Our strokes taught that axons are darker than the background, but in rat 3 the background is the
+# darker of the two. No change of overall brightness undoes that. Nor did we paint an axon as large
+# as rat 7's. Such a difference between the training images and the later ones is called **domain
+# shift**. A new microscope, magnification or batch of stain can cause it, and the model gives no
+# warning. The remedy is to paint an image of the new kind as well. Here is a second field of view
+# from rat 3, with strokes.
 #
 # **Predict:** when you tick the box, these strokes join the training set. Will they help
 # with rat 3's first field, which nobody painted? Will they harm rat 8?
@@ -335,13 +361,14 @@ assert 0.06 < gain < 0.11 and abs(loss) < 0.03
 # Call a boundary pixel matched if the other mask's boundary passes within a tolerance, here two
 # pixels. Let $P$, the precision, be the matched share of the found boundary, and $R$, the recall,
 # the matched share of the true one. The **boundary F1** is $2PR/(P + R)$, which is high only if
-# both are. We try it on two deliberately spoiled copies of the true axons.
+# both are. To find the matches we use the distance transform, which gives each pixel its distance
+# to the nearest False pixel. So for `~true`, it is the distance to the true boundary. We try the
+# score on two deliberately spoiled copies of rat 5's true axons.
 
 
 # %%
 def boundary_f1(mask, truth, tolerance=2):
     found, true = (segmentation.find_boundaries(each, mode="inner") for each in (mask, truth))
-    # The distance transform gives each pixel's distance to the nearest False one.
     precision = np.mean(ndimage.distance_transform_edt(~true)[found] <= tolerance)
     recall = np.mean(ndimage.distance_transform_edt(~found)[true] <= tolerance)
     return 2 * precision * recall / (precision + recall)
@@ -379,9 +406,9 @@ assert abs(ious[0] - ious[1]) < 0.02 and f1s[0] > 0.98 and f1s[1] < 0.87
 #
 # ## U-Net, Cellpose and SAM
 #
-# We chose the filters, and trained only the last step. A neural network trains its filters too, by
-# the same small steps downhill, with millions of weights. That lets it recognize shapes, which our
-# features barely can.
+# We chose the filters, and trained only the last step. A neural network is a model with many layers
+# of filters, each working on the results of the one before. Gradient descent trains them all, with
+# millions of weights. That lets it recognize shapes, which our features barely can.
 #
 # | Network | What it needs from you | What it gives |
 # |---|---|---|
@@ -417,8 +444,9 @@ check.mean_iou(my_mean_iou)
 # ### 2. Apply a model (medium)
 #
 # `features` has the shape (rows, columns, features). `weights` has one row for each label, and
-# `offsets` has one number for each. A label's score is the sum of weight times feature, plus its
-# offset. Return the image of winning labels, counted from 1. Use NumPy alone.
+# `offsets` has one number for each. At each pixel, a label's weighted sum adds up weight times
+# feature over all the features, plus that label's offset. The highest sum wins. Return the image of
+# winning labels, counted from 1. Use NumPy alone.
 
 
 # %%

@@ -1,6 +1,7 @@
 """Checks for lesson 15."""
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 from scipy.spatial.distance import cdist
 
 from segtools import dice, iou
@@ -30,6 +31,15 @@ mean_iou = FunctionExercise(
         "The background, label 1, counts too.": (
             lambda labels, truth: np.mean([iou(labels == k, truth == k) for k in (2, 3)])
         ),
+        "That is the sum of the three. Take their mean.": (
+            lambda labels, truth: sum(iou(labels == k, truth == k) for k in (1, 2, 3))
+        ),
+        "Return one number, the mean of these three.": (
+            lambda labels, truth: [iou(labels == k, truth == k) for k in (1, 2, 3)]
+        ),
+        "nan comes from 0 / 0. Did you score a label 0? The labels are 1, 2 and 3.": (
+            lambda labels, truth: np.nan
+        ),
         "That is Dice's coefficient. Divide the intersection by the union.": (
             lambda labels, truth: np.mean([dice(labels == k, truth == k) for k in (1, 2, 3)])
         ),
@@ -52,7 +62,7 @@ winning_labels = FunctionExercise(
     random_case=_random_model,
     numpy_alone=True,
     hints=(
-        "features @ weights[0] + offsets[0] is the image of the first label's scores.",
+        "features @ weights[0] + offsets[0] is the image of the first label's weighted sums.",
         "features @ weights.T holds all labels' sums along its last axis. Then use np.argmax.",
     ),
     mistakes={
@@ -60,7 +70,7 @@ winning_labels = FunctionExercise(
             _winners(*model) - 1
         ),
         "The offsets are missing.": lambda x, weights, offsets: _winners(x, weights, 0 * offsets),
-        "That is the highest score. Return the label that has it.": (
+        "That is the highest sum. Return the label that has it.": (
             lambda x, weights, offsets: np.max(x @ weights.T + offsets, axis=2)
         ),
     },
@@ -90,6 +100,14 @@ hausdorff = FunctionExercise(
         ),
         "Measure from the found boundary to the true one too, or a false object costs nothing.": (
             lambda found, true: _distances(true, found).max()
+        ),
+        "The transform measures to the nearest False pixel, so give it ~true and ~found.": (
+            lambda found, true: max(
+                distance_transform_edt(true)[found].max(), distance_transform_edt(found)[true].max()
+            )
+        ),
+        "Read each distance transform only at the pixels of the other boundary.": (
+            lambda found, true: max(distance_transform_edt(~each).max() for each in (found, true))
         ),
         "Take the larger of the two directions, and not their mean.": lambda found, true: (
             (_distances(found, true).max() + _distances(true, found).max()) / 2

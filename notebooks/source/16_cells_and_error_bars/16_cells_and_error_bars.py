@@ -27,8 +27,9 @@ from segtools.widgets import explore
 # ## Two stains in one picture
 #
 # This section of colon has two stains. Hematoxylin turns the nuclei blue, and a brown dye called
-# DAB marks the places where an antibody has found its protein. The explorer computes how much of
-# each stain lies in each pixel, and selects the pixels with more DAB than a threshold.
+# DAB marks the places where an antibody has found its protein. The brown masses are glands. The
+# explorer computes how much of each stain lies in each pixel, and selects the pixels with more DAB
+# than a threshold.
 #
 # **Predict:** the nuclei between the glands are as dark as much of the brown. As you lower the
 # threshold to 0.2, will they be selected?
@@ -70,9 +71,10 @@ assert dark[between][blue_nuclei].mean() > 0.5
 #
 # It is proportional to the amount of dye, which is the Beer–Lambert law. A pixel has three
 # absorbances, for red, green and blue light, and each stain adds to them in its own proportions.
-# With those proportions as the rows of a matrix $M$, and the amounts of the stains in a row $c$, we
-# have $A = cM$, and so $c = AM^{-1}$. This is called **color deconvolution**. Our $M$ holds
-# published values for hematoxylin and DAB, and a third row for whatever neither explains.
+# That gives three equations for three unknown amounts: hematoxylin, DAB, and whatever neither
+# explains. Put each one's proportions in a row of a matrix $M$, and the amounts in a row $c$. The
+# equations are then $A = cM$, and the inverse matrix solves them: $c = AM^{-1}$. This is called
+# **color deconvolution**. We use published proportions, and take $I_0 = 255$.
 
 # %% tags=["nbval-check-output"]
 pixels = np.array([[110, 110, 170], [150, 100, 65], [250, 250, 250]], np.uint8)
@@ -83,7 +85,7 @@ amounts = (absorbance @ np.linalg.inv(M)).clip(min=0)  # @ multiplies matrices
 for name, (blue, brown, _) in zip(["blue", "brown", "white"], amounts, strict=True):
     print(f"A {name} pixel has {blue:.2f} of hematoxylin and {brown:.2f} of DAB.")
 
-# scikit-image counts in units of six absorbances.
+# scikit-image divides every absorbance by 6, so we multiply by 6 to undo that.
 assert np.allclose(amounts, 6 * color.separate_stains(pixels, color.hdx_from_rgb))
 
 # %% [markdown]
@@ -94,11 +96,12 @@ assert np.allclose(amounts, 6 * color.separate_stains(pixels, color.hdx_from_rgb
 # ## From nucleus to cell
 #
 # In fluorescence microscopy, each dye is photographed through its own filter, and arrives as a
-# channel of its own. These human colon cancer cells, of the line HT29, have one channel for DNA,
-# which we show in green, and one for the cytoplasm, in magenta.
+# channel of its own. Here is one field of view from a dish of HT29 cells, a human colon cancer
+# line. It has one channel for DNA, which we show in green, and one for the cytoplasm, in magenta.
 #
 # The cells touch, but their nuclei mostly do not. So we find the nuclei first, as in lesson 9: a
-# threshold, the distance transform, and a watershed from its peaks.
+# threshold, the distance transform, and a watershed from its peaks, which must be `separation`
+# pixels apart.
 
 # %%
 field = load_image(lesson_file("ht29/ht29.tif"), bands="all")
@@ -129,19 +132,20 @@ def find_nuclei(dna, separation):
 
 # %% [markdown]
 # A low threshold on the cytoplasm then says which pixels belong to some cell. It remains to share
-# them out among the nuclei, and here are three ways. Each pixel can go to the *nearest* nucleus. The
-# *watershed* can flood the cytoplasm's channel from the nuclei, so that floods meet on its ridges.
-# Or lesson 3's random *walker* can give each pixel to the nucleus that a random walk from it most
-# probably reaches first, where the walk avoids steps between unlike pixels.
+# them out among the nuclei, and here are three ways. Each pixel can go to the *nearest* nucleus.
+# The *watershed* can flood the cytoplasm's channel from the nuclei, with brightness as height, so
+# that floods meet on bright ridges. Or imagine a *walker* who steps from the pixel at random, but
+# seldom across a change of brightness. The pixel goes to the nucleus that the walker most probably
+# reaches first (lesson 3 has the details).
 #
 # **Predict:** many of these cells have a bright rim. Which method will follow the rims best?
 #
 # <details><summary>Answer</summary>
 #
-# The watershed, since a rim is a ridge. But a flood can creep around the outside of a neighbor's
-# rim, which shows as a doubled outline. The walker is held back by any steep slope, so it may stop
-# at either side of a rim. It suits cells that differ in brightness and have no rims. The nearest
-# nucleus ignores the channel's pattern altogether.
+# Between cells, the watershed, since a rim is a ridge. But at the colony's edge, a flood can creep
+# along the dim fringe outside a neighbor's rim. That shows as a doubled outline, and gives the
+# fringe to the wrong cell. The walker is held back by any steep slope, so it may stop at either
+# side of a rim. The nearest nucleus ignores the rims altogether.
 #
 # </details>
 
@@ -189,11 +193,12 @@ assert all(
 #
 # Each cell has the same number as its nucleus, so we can measure any channel in either. Three
 # precautions come first. Measure the original values, and never a picture that was blurred or
-# stretched for display. Subtract the background, since a camera reads above zero even where there
-# is no dye. And leave out the cells that the image's border cuts.
+# stretched for display. Subtract the background, here the median outside the cells, since a camera
+# reads above zero even without dye. And leave out the cells that the image's border cuts.
 #
-# The mean intensity says how concentrated a dye is. The sum over an object's pixels, called its
-# **integrated intensity**, says how much dye there is.
+# The mean intensity says how much dye there is per pixel. The sum over an object's pixels, called
+# its **integrated intensity**, says how much there is in all. Both read too low where pixels are
+# saturated, that is, stuck at the camera's largest value.
 #
 # **Predict:** a cell copies all of its DNA before it divides. What will the histogram of
 # integrated DNA look like?
@@ -201,7 +206,8 @@ assert all(
 # <details><summary>Answer</summary>
 #
 # It has two peaks, the second at about twice the first. Between them lie the cells that are still
-# copying. A known answer like this one is a good check of the whole analysis.
+# copying. Values far beyond may be nuclei that we failed to split. A known answer like this is a
+# good check of the analysis.
 #
 # </details>
 
@@ -251,15 +257,17 @@ assert stats.spearmanr(nuclear_area, table["integrated DNA"]).statistic > 0.5
 # %% [markdown]
 # ## The bootstrap
 #
-# How large are these cells? Others from the same dish would give a slightly different answer. The standard deviation
-# of an estimate, over such repeats, is its **standard error**. For the mean of $n$ independent
-# values with standard deviation $s$, it is $s/\sqrt{n}$: the variances of the $n$ values add up to
-# $ns^2$, and dividing the sum by $n$ divides its variance by $n^2$.
+# How large are these cells? Others from the same dish would give a slightly different answer. The
+# standard deviation of an estimate, such as the mean area, over such repeats is its **standard
+# error**. Take $n$ independent values with standard deviation $s$. Their variances, which are
+# squared standard deviations, add up, so their sum has the standard deviation $s\sqrt{n}$. Dividing
+# by $n$ gives the standard error of the mean, $s/\sqrt{n}$.
 #
 # A median or a ratio has no formula as simple. The **bootstrap** imitates the repeats, by letting
 # our sample stand in for the dish. Draw $n$ values from the sample at random, putting each one
 # back, so that some come twice and others not at all. Compute the estimate, and do it all again
-# thousands of times. Here are three such draws from five cells.
+# thousands of times. The standard deviation of the results estimates the standard error. Here are
+# three such draws from five cells.
 
 # %%
 rng = np.random.default_rng(0)
@@ -271,7 +279,8 @@ for draw in rng.choice(areas[:5], (3, 5)):
 # %% [markdown]
 # The middle 95% of the bootstrap's estimates form a 95% **confidence interval**. The name is a
 # promise about the procedure: of many experiments, about 95% should give an interval that contains
-# the true value. It is not the range in which 95% of the cells lie.
+# the true value. It is not the range in which 95% of the cells lie. An error bar is such an
+# interval, or a standard error, drawn on a plot.
 
 
 # %%
@@ -292,16 +301,16 @@ print(f"Median area: {np.median(areas):.0f} pixels, with a 95% interval of {low:
 #
 # That interval describes one field of one dish, at best. Cells that grew together share their
 # medium, their staining and their focus, so they are not independent witnesses to what another dish
-# would show. A **replicate** is an independent repeat of the whole experiment: another animal,
-# another patient, or a culture grown on another day. More cells or fields from the same one, often
-# called technical replicates, only tell us more about that one.
+# would show. A **replicate**, in full a biological replicate, is an independent repeat of the whole
+# experiment: another animal, another patient, or a culture grown on another day. More cells or
+# fields from the same one, often called technical replicates, only tell us more about that one.
 #
 # To see the difference we need several animals. Our next file describes nerve fibers from eight
 # rats. Each fiber's g-ratio is the diameter of its axon divided by the diameter with the myelin
 # sheath around it, so a thinner sheath gives a larger ratio.
 #
 # **Predict:** we can bootstrap the 1,579 fibers, or the eight rats' means. Which gives the wider
-# interval?
+# interval for the mean g-ratio?
 #
 # <details><summary>Answer</summary>
 #
@@ -333,10 +342,14 @@ assert len(rat) == 1579 and 4.5 < np.ptp(by_rat) / np.ptp(by_fiber) < 6
 
 # %% [markdown]
 # Treating the fibers as independent is called **pseudoreplication**, and it produces discoveries
-# out of nothing. Let us deal the rats into two groups of four in every possible way, as if one
-# group had been given a drug, and ask whether the interval for the groups' difference excludes zero. An honest
-# method should say so about once in twenty tries. For the interval we use Student's $t$ method,
-# which takes the standard error and widens it to allow for a small sample.
+# out of nothing. Let us deal the rats into two groups of four in every possible way, and pretend
+# that one group had a drug. We claim an effect if the 95% interval for the difference of the
+# groups' means excludes zero. There was no drug, so each claim is a false positive, and an honest
+# method makes about one in twenty tries.
+#
+# Four rats are too few to bootstrap, so we use Student's $t$ interval. It reaches about two
+# standard errors to each side of the estimate, and more for a small sample, whose $s$ is itself
+# uncertain.
 
 
 # %%
@@ -352,10 +365,11 @@ for group in combinations(range(1, 9), 4):
     counting_rats = finds_effect(rat_means[rats], rat_means[~rats])
     alarms.append([counting_fibers, counting_rats])
 fiber_rate, rat_rate = np.mean(alarms, axis=0)
-print(f"False discoveries: {fiber_rate:.0%} counting fibers, and {rat_rate:.0%} counting rats")
+print(f"False positives: {fiber_rate:.0%} counting fibers, and {rat_rate:.0%} counting rats")
 
 # %% tags=["claim"]
 assert fiber_rate > 0.6 and rat_rate < 0.08
+assert np.ptp(stats.ttest_1samp(rat_means, 0).confidence_interval()) > 1.2 * np.ptp(by_rat)
 
 # %% [markdown]
 # The rule is simple. Reduce each replicate to one number, compute the error bar from those numbers,
@@ -363,9 +377,10 @@ assert fiber_rate > 0.6 and rat_rate < 0.08
 #
 # ## Where it fails
 #
-# The bootstrap knows only the values that it is given. With very few, its interval is too narrow,
-# as you will find in exercise 5. With fewer than about ten replicates, plot every one, and prefer
-# the $t$ interval.
+# The bootstrap knows only the values that it is given. With few, even our eight rats, its interval
+# tends to be too narrow (exercise 5). With fewer than about ten replicates, plot every one, and
+# prefer the $t$ interval, which assumes that they scatter in a roughly bell-shaped way. For the
+# rats, it is `stats.ttest_1samp(rat_means, 0).confidence_interval()`.
 #
 # Nor does any error bar include a mistake that we repeat on every cell. Suppose that we had left the
 # background in.
@@ -401,9 +416,10 @@ check.two_dyes(both_dyes)
 # %% [markdown]
 # ### 2. Nucleus against cytoplasm (medium)
 #
-# Many signals work by moving a protein into the nucleus. For the cell with the given `number`,
-# return the mean of `channel` in its nucleus, divided by the mean in the rest of that cell. Subtract
-# `background` from both. `nuclei` and `cells` are label images with matching numbers.
+# Many of a cell's signals work by moving a protein into the nucleus. For the cell with the given
+# `number`, return the mean of `channel` in its nucleus, divided by the mean in the rest of that
+# cell. Subtract `background` from both. `nuclei` and `cells` are label images with matching
+# numbers.
 
 
 # %%
@@ -421,9 +437,9 @@ check.nuclear_ratio(nuclear_ratio)
 # %% [markdown]
 # ### 3. An honest standard error (medium)
 #
-# `values` holds one measurement for each cell, and `animal` holds the number of the animal that each
-# came from. Return the standard error of the mean, with animals as the replicates. For $s$, use
-# `std(ddof=1)`, which divides by $n - 1$. Use NumPy alone.
+# `values` holds one measurement for each cell, and `animal` holds the number of the animal that
+# each came from. Return the standard error of the mean, with animals as the replicates. Their
+# numbers may have gaps. For $s$, use `std(ddof=1)`, which divides by $n - 1$. Use NumPy alone.
 
 
 # %%
@@ -489,9 +505,9 @@ assert np.allclose(covered, [0.75, 0.885, 0.945], atol=0.03)
 # ## Your own images
 #
 # Load a fluorescence image with the nuclei in its first channel and the cells' bodies in its last.
-# If yours are in another order, a list such as `bands=[2, 0]` picks them. Set the separation to a
-# little less than the radius of a nucleus, in pixels. If a box named **full size** appears, tick it
-# first.
+# Otherwise pick the two by number: `bands=[2, 0]` suits blue nuclei in red cells. Set the
+# separation to a little less than the radius of a nucleus, in pixels. If a box named **full size**
+# appears, tick it first, so that these are the file's own pixels.
 
 # %% tags=["image"]
 photo = field[256:, :256]  # or: load_image("mine.tif", bands="all")
@@ -532,7 +548,7 @@ for name, each in tables.items():  # these depend on the explorer too
 #
 # - Stains add up in absorbance, so a matrix inverse separates them.
 # - Find the nuclei first, and grow each cell from its nucleus.
-# - Measure original values, less the background. A mean is a concentration, and a sum is an amount.
+# - Measure original values, less the background. A mean is dye per pixel, and a sum is all of it.
 # - The bootstrap gives an interval for almost any estimate, if it has enough independent values.
 # - The $n$ of an experiment counts its replicates, and not its cells.
 #

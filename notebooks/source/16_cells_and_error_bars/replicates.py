@@ -12,6 +12,8 @@ _DYE_SLIPS = {
     "An absorbance is minus the logarithm, so it is positive.": -1.301,
     "Use the logarithm to base 10, np.log10.": 2.996,
     "The fractions multiply. It is the absorbances that add.": 0.222,
+    "That is the second dye alone, or the product of the two absorbances. Add them.": 0.301,
+    "Use the fractions that pass, and not those that are absorbed.": 0.347,
 }
 
 
@@ -66,6 +68,11 @@ nuclear_ratio = FunctionExercise(
             )
         ),
         "The ratio is upside down.": lambda *case: 1 / _ratio(*case),
+        "That measures all of the cells together. Keep to the one with the given number.": (
+            lambda channel, nuclei, cells, number, background: _ratio(
+                channel, nuclei > 0, cells > 0, 1, background
+            )
+        ),
     },
     praise="A brighter lamp raises both means alike, so the ratio can be compared between images.",
 )
@@ -94,6 +101,12 @@ standard_error = FunctionExercise(
         "Here n is the number of animals, and not of cells.": (
             lambda values, animal: _means(values, animal).std(ddof=1) / np.sqrt(len(values))
         ),
+        "Take the standard deviation of the animals' means, and not of the cells.": (
+            lambda values, animal: values.std(ddof=1) / np.sqrt(len(np.unique(animal)))
+        ),
+        "nan is the mean of no cells. Did you loop over np.unique(animal)?": (
+            lambda values, animal: np.nan
+        ),
         "That is the standard deviation. Divide it by the square root of n.": (
             lambda values, animal: _means(values, animal).std(ddof=1)
         ),
@@ -103,15 +116,29 @@ standard_error = FunctionExercise(
 )
 
 
-def _interval(control: np.ndarray, treated: np.ndarray, tail: float = 2.5) -> np.ndarray:
+def _drawn_means(*groups: np.ndarray) -> list[np.ndarray]:
     rng = np.random.default_rng(0)
-    without, with_drug = (rng.choice(each, (20_000, len(each))) for each in (control, treated))
-    return np.percentile(with_drug.mean(axis=1) / without.mean(axis=1), [tail, 100 - tail])
+    return [rng.choice(each, (20_000, len(each))).mean(axis=1) for each in groups]
+
+
+def _interval(control: np.ndarray, treated: np.ndarray, tail: float = 2.5) -> np.ndarray:
+    without, with_drug = _drawn_means(control, treated)
+    return np.percentile(with_drug / without, [tail, 100 - tail])
 
 
 _INTERVAL_SLIPS = {
     "That is a 90% interval. Leave out 2.5% at each end.": lambda *groups: _interval(*groups, 5),
     "The ratio is upside down.": lambda control, treated: _interval(treated, control),
+    "That is the difference of the means. The effect is their ratio.": (
+        lambda control, treated: np.percentile(
+            np.subtract(*_drawn_means(treated, control)), [2.5, 97.5]
+        )
+    ),
+    "Make one random generator for both groups. Two with one seed draw the same positions.": (
+        lambda control, treated: np.percentile(
+            _drawn_means(treated)[0] / _drawn_means(control)[0], [2.5, 97.5]
+        )
+    ),
     "The control mean is uncertain too. Draw from both groups.": (
         lambda control, treated: _interval(control.mean(keepdims=True), treated)
     ),
