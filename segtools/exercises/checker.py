@@ -79,7 +79,7 @@ class FunctionExercise:
     """
 
     solution: Callable[..., Any]
-    mistakes: Mapping[str, Callable[..., Any]]
+    mistakes: Mapping[str, Any]  # functions, whose lambdas mypy cannot always type
     random_case: Callable[[np.random.Generator], Case]
     cases: Callable[[], Sequence[Case]] = tuple
     count: int = 30

@@ -59,7 +59,7 @@ nuclear_ratio = FunctionExercise(
     ),
     mistakes={
         "The background is still in. It pulls every ratio toward 1.": (
-            lambda *case: _ratio(*case[:4], 0)
+            lambda *case: _ratio(case[0] + case[4], *case[1:])
         ),
         "You divided by the whole cell, which includes its nucleus.": (
             lambda channel, nuclei, cells, number, background: (
@@ -127,7 +127,9 @@ def _interval(control: np.ndarray, treated: np.ndarray, tail: float = 2.5) -> np
 
 
 _INTERVAL_SLIPS = {
-    "That is a 90% interval. Leave out 2.5% at each end.": lambda *groups: _interval(*groups, 5),
+    "That is a 90% interval. Leave out 2.5% at each end.": (
+        lambda control, treated: _interval(control, treated, 5)
+    ),
     "The ratio is upside down.": lambda control, treated: _interval(treated, control),
     "That is the difference of the means. The effect is their ratio.": (
         lambda control, treated: np.percentile(
