@@ -29,7 +29,6 @@ CONSTANTS = {
     "snakes.search": ["DEVIATIONS", "WIDEST_BLUR", "ROUNDS"],
     "snakes.starts": [
         "MOST_BLOCKS",
-        "MIN_SAVING",
         "EVIDENCE_SHARE",
         "GROWTH_ROUNDS",
         "MAX_DISTANCE",

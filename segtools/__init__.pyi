@@ -16,6 +16,9 @@ from .course.polygons import vary_node_count as vary_node_count
 from .course.radar import decibels as decibels
 from .course.radar import flooded_fields as flooded_fields
 from .course.radar import mean_and_otsu as mean_and_otsu
+from .course.scores import anmp as anmp
+from .course.scores import bhattacharyya as bhattacharyya
+from .course.scores import region_distance as region_distance
 from .course.synthetic.noise import noise_laws as noise_laws
 from .course.synthetic.noise import noisy_image as noisy_image
 from .course.synthetic.nuclei import scattered_nuclei as scattered_nuclei
@@ -74,9 +77,6 @@ from .snakes.masks import contour_length as contour_length
 from .snakes.results import PolygonResult as PolygonResult
 from .snakes.results import PolygonState as PolygonState
 from .snakes.results import SnakeResult as SnakeResult
-from .snakes.scores import anmp as anmp
-from .snakes.scores import bhattacharyya as bhattacharyya
-from .snakes.scores import region_distance as region_distance
 from .snakes.snake import polygon_snake as polygon_snake
 from .snakes.snake import remove_shading as remove_shading
 from .snakes.snake import statistical_snake as statistical_snake

@@ -102,14 +102,6 @@ class ComponentTree:
         return Regions(labels, nodes, self.area[nodes], self.edge[nodes], low, height)
 
 
-def bright_regions(
-    gray: np.ndarray, valid: np.ndarray | None = None, rounding: float = 0, largest: float = 1
-) -> Regions:
-    """The regions of any shape that stand out most. None covers more than the share `largest`."""
-    tree = ComponentTree(gray, np.ones(gray.shape, bool) if valid is None else valid, rounding)
-    return tree.best(tree.area * (tree.edge - 1) ** 2 * (tree.area <= largest * tree.valid.sum()))
-
-
 def means(labels: np.ndarray, values: np.ndarray, where: np.ndarray) -> np.ndarray:
     """For each label from 1 on, the mean of the values at those of its pixels that are `where`."""
     where = np.flatnonzero(where)

@@ -141,12 +141,6 @@ def best_supported(evidence: np.ndarray) -> np.ndarray:
     return labels
 
 
-def brighter_pixels(ranks: np.ndarray) -> np.ndarray:
-    """Otsu's threshold on the means of 3 × 3 pixels, which lie along the last two axes."""
-    smooth = ndimage.uniform_filter(ranks, 3, axes=(-2, -1))
-    return smooth > exact_otsu_threshold(smooth.ravel()[:: smooth.size // (1 << 14) | 1])
-
-
 def _with_neighbors(counts: np.ndarray) -> np.ndarray:
     """Each block added to the three below it and to its right."""
     squares = counts.copy()

@@ -30,7 +30,7 @@ from segtools.snakes.starts import (
     named_by_margin,
     pointed_at,
 )
-from segtools.snakes.steps import first_steps, pixel_saving
+from segtools.snakes.steps import first_steps
 
 SHARP = 0.95  # the least sharpness of a real step
 GRAINY = 0.5  # the same, where grains of noise may have softened it
@@ -112,15 +112,12 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
             answer = _descend(without(grays.light.fit(answer.mask)), drawn)
         passes, finding = _test(answer, meant)
         reason += f" Without the shading, it {finding}."
+        if passes and meant is not None:  # one law would leave out the parts that are lit otherwise
+            passes, reason = False, f"{reason} But light changes what looks like the start."
 
     # 3. Half height. What may have passed for wide grains of noise is then the objects themselves.
-    heights = _heights_if_better(answer, grays, meant) if not passes or even is not snake else None
-    if passes and heights is not None:
-        # Light changes contrast too, and then one law leaves out the dimmest parts.
-        ours, theirs = (pixel_saving(answer.levels, mask) for mask in (heights > 0.5, answer.mask))
-        passes = ours < 1.1 * theirs
-        reason += "" if passes else " But it missed parts whose contrast the light has changed."
     if not passes:
+        heights = _heights_if_better(answer, grays, meant)
         if heights is not None:
             last = replace(snake, model=first_steps(even.model.levels, area or 1))
             history = _at_half_height(last, heights, drawn)
@@ -193,17 +190,12 @@ def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -
         return None
     if not answer.found:
         return heights if shows_objects(levels, mask, answer.snake.model.area) else None
-    is_meant = meant is None or is_like(levels, answer.mask, meant)
-    is_fair = is_meant and not levels.shading.degree and answer.sharpness > 2 * BLURRED
-    return None if is_fair and _is_worse(mask, answer) else heights
-
-
-def _is_worse(mask: np.ndarray, answer: Answer) -> bool:
-    """Whether a `mask` holds other, lesser things than the `answer`, or is no sharper."""
-    levels = answer.levels
-    if np.mean(mask[answer.mask]) < 0.5 and np.mean(answer.mask[mask]) < 0.5:
-        return pixel_saving(levels, mask) < pixel_saving(levels, answer.mask) / 3
-    return answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness
+    if levels.shading.degree or not (meant is None or is_like(levels, answer.mask, meant)):
+        return heights
+    # A plain contour that is only a little soft gives way to a sharper one, or to other objects.
+    is_same = (mask & answer.mask).sum() > min(mask.sum(), answer.mask.sum()) / 2
+    is_soft = answer.sharpness >= GRAINY and is_same
+    return None if is_soft and sharpness(levels, mask) < 1.1 * answer.sharpness else heights
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:

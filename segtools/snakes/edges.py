@@ -11,7 +11,6 @@ QUANTILES = np.linspace(0.1, 0.9, 5)
 # The slope of Gaussian noise follows Rayleigh's law, for which mean(slope²) / mean(slope)² is
 # 4/π = 1.27, however wide the grains are. Rounding and compression raise that to about 1.4.
 UNEVEN_SLOPES = 1.45
-FEW_LEVELS = 16  # with fewer, rounding cuts smooth noise into terraces, which have edges
 
 
 def sharpness(levels: Levels, mask: np.ndarray) -> float:
@@ -52,7 +51,7 @@ def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
 
     This tells crowded objects from wide grains, which their correlation cannot.
     """
-    if len(levels.counts) < FEW_LEVELS:
+    if len(levels.counts) < 16:  # rounding cuts smooth noise into terraces, which have edges
         return False
     # Ties are broken at random, or the steps of coarse rounding would pass for edges.
     jitter = np.random.default_rng(0).uniform(-0.499, 0.499, levels.index.shape)
@@ -60,17 +59,6 @@ def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
     return has_edges(
         ndtri(levels.lookup(levels.ranks(), 0.5) + jitter * widths), levels.valid, least
     )
-
-
-def is_steepest_on_outline(levels: Levels, mask: np.ndarray) -> bool:
-    """Whether the slope on the outline is twice that on both sides. Noise is as steep on one."""
-    slope = np.hypot(*np.gradient(blurred(levels.lookup(levels.grays()), 0.7)))
-    rim = widened(mask) & widened(~mask)
-    slopes = [slope[part & levels.valid] for part in (rim, mask & ~rim, ~mask & ~rim)]
-    if len(levels.counts) < FEW_LEVELS or not all(map(len, slopes)):
-        return False
-    outline, *sides = map(np.median, slopes)
-    return bool(outline > 2 * max(sides))
 
 
 def widened(mask: np.ndarray, reach: int = 1) -> np.ndarray:

@@ -15,14 +15,14 @@ from segtools.regions import blurred
 from segtools.resizing import resample
 from segtools.results import Result
 from segtools.snakes.correlation import correlation_area
-from segtools.snakes.edges import is_not_noise, is_steepest_on_outline, widened
+from segtools.snakes.edges import is_not_noise, widened
 from segtools.snakes.frames import frame_pixels
 from segtools.snakes.free.contour import LOG_8
 from segtools.snakes.grays import Grays
 from segtools.snakes.levels import Levels, rank_levels
 from segtools.snakes.masks import boundary_length
 from segtools.snakes.rough import rough_objects
-from segtools.snakes.steps import pixel_saving
+from segtools.snakes.steps import FIRST_STEPS, code_length
 
 DENOISING = 0.7  # the σ of a slight blur, before pixels are compared with a level
 OVERALL_WEIGHT = 0.006  # of the whole image's mean in a local one
@@ -108,10 +108,12 @@ def shows_objects(levels: Levels, mask: np.ndarray, area: float) -> bool:
 
     Crowded objects pass for wide grains, and then cannot pay for their outline. Their edges tell.
     """
-    if pixel_saving(levels, mask) / area > LOG_8 * boundary_length(mask) / math.sqrt(area):
+    counts = levels.histograms(mask, 2, levels.equal_steps(FIRST_STEPS))
+    saving = code_length(counts.sum(axis=0)) - code_length(counts)
+    if saving / area > LOG_8 * boundary_length(mask) / math.sqrt(area):
         return True
     # Here no snake's answer is at stake, so it is enough to stay clear of noise's 4/π.
-    return is_not_noise(levels, 1.35) or (area > 16 and is_steepest_on_outline(levels, mask))
+    return is_not_noise(levels, 1.35)
 
 
 def edge_width(heights: np.ndarray) -> int:

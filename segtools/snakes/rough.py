@@ -5,14 +5,14 @@ One threshold for the whole image would let a few bright objects hide all the di
 
 import numpy as np
 
-from segtools.regions import Regions, around, bright_regions
+from segtools.regions import ComponentTree, Regions, around
 from segtools.resizing import resample, working_shape
 from segtools.snakes.grays import Grays
 from segtools.snakes.masks import boundary_length, margin_of
 
 MOST_PIXELS = 1 << 21
 THIN = 3.5  # area / perimeter, under which objects need the finer of two sizes
-MAJORITY = 2 / 3
+MARGIN_VOTES = 30  # as many as about ten clear disks have
 
 
 def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
@@ -31,15 +31,16 @@ def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.nd
     light = np.maximum(image + np.float32(offset), 0)
     # Ink and stains absorb light, so their amount is its logarithm: the optical density.
     dark = -np.log(light + light.mean() / 10 + 1e-9) if offset >= 0 else -image
-    # The background is the side of the edges that has most of the margin. If that is a narrow
-    # majority, it gives way to outlines that are twice as clear. Clarity alone varies with noise.
+    # The background is the side of the edges that has most of the margin. In a crowd neither has.
+    # Then round regions vote, dark ones twice, since white gaps in stained tissue are round too.
     squares = (around(np.maximum, image) - around(np.minimum, image)) ** 2 * valid + 1e-30
     darker = np.mean(image[margin_of(valid)] < np.average(image, weights=squares))
-    likely, other = (image, dark) if darker > 0.5 else (dark, image)
-    found = _regions(likely, valid)
-    if max(darker, 1 - darker) < MAJORITY:
-        rival = _regions(other, valid)
-        found = rival if _clarity(rival) > 2 * _clarity(found) else found
+    options = []
+    for view, share, weight in ((image, darker, 1), (dark, 1 - darker, 2)):
+        if share >= 0.2:
+            regions, votes = _regions(view, valid)
+            options.append((MARGIN_VOTES * share + weight * votes, regions))
+    found = max(options, key=lambda option: option[0])[1]
     if len(found.area) == 0:
         return found.labels > 0
     # In logarithms the noise's slope is 0, and a region needs half of the typical edge's. Each
@@ -49,10 +50,11 @@ def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.nd
     return np.r_[False, logs > typical / 2][found.labels]
 
 
-def _clarity(regions: Regions) -> float:
-    return float(regions.area @ (regions.edge - 1) ** 2)
-
-
-def _regions(view: np.ndarray, valid: np.ndarray) -> Regions:
-    """Slopes under a third of an 8-bit level count as none, and no region is the background."""
-    return bright_regions(view, valid, rounding=float(np.ptp(view)) / 765, largest=MAJORITY)
+def _regions(view: np.ndarray, valid: np.ndarray) -> tuple[Regions, float]:
+    """The bright regions, and their votes: more for a round and clear one, whatever its size."""
+    rounding = float(np.ptp(view)) / 765  # a third of an 8-bit level
+    tree = ComponentTree(view, valid, rounding)
+    is_background = tree.area > 2 / 3 * valid.sum()
+    found = tree.best(tree.area * (tree.edge - 1) ** 2 * ~is_background)
+    roundness = np.minimum(np.pi / 4 * tree.width[found.nodes] ** 2 / found.area, 1)
+    return found, float(np.log(found.edge) @ roundness**2)

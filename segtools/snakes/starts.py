@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.special import chdtri
 
-from segtools.snakes.blocks import Blocks, Guess, brighter_pixels
+from segtools.snakes.blocks import Blocks, Guess
 from segtools.snakes.masks import boundary_length, enlarge, margin_of
 from segtools.snakes.results import SnakeState
 from segtools.snakes.search import search_everywhere
@@ -18,7 +18,6 @@ from segtools.snakes.stages import History, Snake
 from segtools.snakes.steps import histogram_distance
 
 MOST_BLOCKS = 1 << 12  # to split in two; smaller parts are left to the search
-MIN_SAVING = 0.05  # nats saved per sample, under which the objects may be finer than the blocks
 # To join a growing object, a block needs this share of the evidence that is typical inside it.
 # With less, some background gets in, the object's law widens, and the rest follows.
 EVIDENCE_SHARE = 0.65
@@ -96,11 +95,6 @@ def automatic_guesses(blocks: Blocks, regions: int) -> Iterator[Guess]:
     """Rough segmentations, the most promising first."""
     sides = [side for side, counts in blocks.counts.items() if counts[..., 0].size <= MOST_BLOCKS]
     halves = _best_split(blocks, [blocks.one_region(side) for side in sides])
-    if regions == 2 and halves.saving < MIN_SAVING * blocks.total.sum() / blocks.area:
-        ranks = blocks.levels.lookup(blocks.levels.ranks().astype(np.float32), missing=0.5)
-        threshold = blocks.guess(brighter_pixels(ranks).view(np.uint8), 1, 2)
-        if threshold.saving > 2 * max(halves.saving, 0):
-            yield threshold
     yield _subdivide(blocks, halves, sides[0], regions)
     yield blocks.with_oddest_square(blocks.one_region(blocks.finest))
 

@@ -90,12 +90,6 @@ def code_length(counts: np.ndarray) -> float:
     return float(xlogy(sizes, sizes).sum() - xlogy(counts, counts).sum())
 
 
-def pixel_saving(levels: Levels, mask: np.ndarray) -> float:
-    """The nats that independent pixels save, if the `mask` and the rest each have a law."""
-    counts = levels.histograms(mask, 2, levels.equal_steps(FIRST_STEPS))
-    return code_length(counts.sum(axis=0)) - code_length(counts)
-
-
 def log_frequencies(counts: np.ndarray) -> np.ndarray:
     """log P for each row of histograms. Half a pixel is added, so that no bin is impossible."""
     return np.log((counts + 0.5) / (counts + 0.5).sum(axis=-1, keepdims=True))

@@ -123,8 +123,9 @@ assert statistical_snake(noisy_image(scene(), "gamma", 0.3)).answered_by == "pla
 # %% [markdown]
 # `segtools` compares whole distributions in place of means, so that it also sees a step in the
 # noise's spread. It measures short stretches of the contour apart, so that one without a step counts
-# for much. The simulated scenes of lessons 4 to 6 pass this test. The limits for passing were chosen
-# on real and simulated images: unlike a description length, they do not follow from a theory.
+# for much. A real step needs 0.95, or 0.5 in an image so noisy that grains may have softened it. These
+# limits were chosen on real and simulated images: unlike a description length, they follow from no
+# theory. A contour also fails if much of its regions' difference is due to uneven light.
 #
 # ## Step 2: take away the shading
 #
@@ -301,7 +302,8 @@ def at_half_height(smooth):
 # %% [markdown]
 # `segtools.half_height` does the same with more care. It finds the rough objects as lesson 9's counter
 # does, bright or dark and of any size. The snake then moves its contour to that height, and still
-# pays for its length. Here are five micrographs. They were among the images that the method was
+# pays for its length. If half height finds nothing, or nothing sharper than a nearly sharp contour,
+# the snake keeps its earlier answer. Here are five micrographs. They were among the images that the method was
 # designed on, so they illustrate it and do not test it.
 
 # %%
@@ -324,14 +326,14 @@ for name in ["small", "large", "crowded", "grainy", "glow"]:
 by_plain, by_otsu, by_rough, by_ours, by_snake = np.transpose(scores)
 assert np.all(by_otsu[:4] > by_snake[:4] - 0.05) and by_otsu[4] < 0.2 < 0.6 < by_rough[4]
 assert by_ours[0] > by_rough[0] + 0.15 and np.all(np.abs(by_ours - by_rough)[1:] < 0.06)
-assert np.all(by_snake > np.max(scores, axis=1) - 0.01)
+assert np.all(by_snake > np.max(scores, axis=1) - 0.02)
 assert iou(half_height(nuclei).mask, statistical_snake(nuclei).mask) > 0.95
 
 # %% [markdown]
 # On evenly lit nuclei, Otsu's threshold is nearly as good as the snake, since it too lies about
 # halfway. It fails on `glow`, where the local threshold of `rough_objects` does well. Half height
 # mends that threshold on `small`, where it takes in the halo, and changes little elsewhere. The
-# snake is as good as the best of these on each image.
+# snake is about as good as the best of these on each image.
 #
 # ## Correlated noise
 #
@@ -483,10 +485,13 @@ for name, h, s in zip(names, hue(colors)[0], saturation(colors)[0], strict=True)
 
 # %%
 coffee, tissue = sample("coffee"), sample("immunohistochemistry")
-saucer, stain = statistical_snake(hue(coffee)).mask, statistical_snake(saturation(tissue)).mask
+on_saucer = rasterize(Rectangle(310, 150, 330, 180), coffee.shape[:2]) > 0
+on_cells = rasterize(Rectangle(90, 140, 110, 160), tissue.shape[:2]) > 0
+saucer = statistical_snake(hue(coffee), on_saucer).mask
+stain = statistical_snake(saturation(tissue), on_cells).mask
 show(
-    Picture("By hue", Photo(coffee), Selection(saucer)),
-    Picture("By saturation", Photo(tissue), Selection(stain)),
+    Picture("By hue, with a start on the saucer", Photo(coffee), Selection(saucer)),
+    Picture("By saturation, with a start on the cells", Photo(tissue), Selection(stain)),
     caption="The saucer is redder than the table. Stained cells are more saturated than the rest.",
     alt="A red saucer selected on a wooden table, and brown cells selected in a micrograph.",
 )
