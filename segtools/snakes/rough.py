@@ -17,37 +17,39 @@ MARGIN_VOTES = 30  # as many as about ten clear disks have
 
 def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
     """The mask of the objects in an image that is `flat`: without its shading."""
+    is_bright = None
     for pixels in min(flat.size, MOST_PIXELS) // np.array([4, 1]):
         shape = working_shape(flat.shape, max(pixels, 1))
-        small, valid = resample(flat, shape), resample(grays.valid.astype(np.float32), shape) > 0.25
-        mask = _clear_objects(small, valid, grays.low / grays.span)
+        image, valid = resample(flat, shape), resample(grays.valid.astype(np.float32), shape) > 0.25
+        shares = _margin_shares(image, valid) if is_bright is None else {is_bright: 1}
+        options = []
+        for side, share in shares.items():
+            regions, votes = _regions(image if side else _darkness(image, grays), valid)
+            # Dark regions vote twice, since the white gaps in stained tissue are round too.
+            options.append((MARGIN_VOTES * share + (1 if side else 2) * votes, side, regions))
+        _, is_bright, regions = max(options)
+        mask = _clear_ones(regions)
         if np.count_nonzero(mask) > THIN * boundary_length(mask):
             break
     return resample(mask.astype(np.float32), flat.shape) > 0.5
 
 
-def _clear_objects(image: np.ndarray, valid: np.ndarray, offset: float) -> np.ndarray:
-    """The bright regions or the dark ones, less those whose edges are nearer to the noise's."""
-    light = np.maximum(image + np.float32(offset), 0)
-    # Ink and stains absorb light, so their amount is its logarithm: the optical density.
-    dark = -np.log(light + light.mean() / 10 + 1e-9) if offset >= 0 else -image
-    # The background is the side of the edges that has most of the margin. In a crowd neither has.
-    # Then round regions vote, dark ones twice, since white gaps in stained tissue are round too.
+def _margin_shares(image: np.ndarray, valid: np.ndarray) -> dict[bool, float]:
+    """The share of the margin that is background, if the objects are bright and if they are dark.
+
+    The background lies on the other side of the edges' gray. Under a fifth rules a side out.
+    """
     squares = (around(np.maximum, image) - around(np.minimum, image)) ** 2 * valid + 1e-30
-    darker = np.mean(image[margin_of(valid)] < np.average(image, weights=squares))
-    options = []
-    for view, share, weight in ((image, darker, 1), (dark, 1 - darker, 2)):
-        if share >= 0.2:
-            regions, votes = _regions(view, valid)
-            options.append((MARGIN_VOTES * share + weight * votes, regions))
-    found = max(options, key=lambda option: option[0])[1]
-    if len(found.area) == 0:
-        return found.labels > 0
-    # In logarithms the noise's slope is 0, and a region needs half of the typical edge's. Each
-    # region counts about as its area, so a few bright ones do not set the standard.
-    logs = np.log(found.edge)
-    typical = np.quantile(logs, 0.5, weights=found.area * logs, method="inverted_cdf")
-    return np.r_[False, logs > typical / 2][found.labels]
+    darker = float(np.mean(image[margin_of(valid)] < np.average(image, weights=squares)))
+    return {side: share for side, share in ((True, darker), (False, 1 - darker)) if share >= 0.2}
+
+
+def _darkness(image: np.ndarray, grays: Grays) -> np.ndarray:
+    """Ink and stains absorb light, so their amount is its logarithm: the optical density."""
+    if grays.low < 0:  # the values are no amounts of light
+        return -image
+    light = np.maximum(image + np.float32(grays.low / grays.span), 0)
+    return -np.log(light + light.mean() / 10 + 1e-9)
 
 
 def _regions(view: np.ndarray, valid: np.ndarray) -> tuple[Regions, float]:
@@ -58,3 +60,15 @@ def _regions(view: np.ndarray, valid: np.ndarray) -> tuple[Regions, float]:
     found = tree.best(tree.area * (tree.edge - 1) ** 2 * ~is_background)
     roundness = np.minimum(np.pi / 4 * tree.width[found.nodes] ** 2 / found.area, 1)
     return found, float(np.log(found.edge) @ roundness**2)
+
+
+def _clear_ones(found: Regions) -> np.ndarray:
+    """The regions whose edge is nearer to the typical one than to the noise's, in logarithms.
+
+    Each counts about as its area, so a few bright ones do not set the standard.
+    """
+    if len(found.area) == 0:
+        return found.labels > 0
+    logs = np.log(found.edge)
+    typical = np.quantile(logs, 0.5, weights=found.area * logs, method="inverted_cdf")
+    return np.r_[False, logs > typical / 2][found.labels]
