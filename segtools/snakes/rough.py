@@ -46,7 +46,7 @@ def _margin_shares(image: np.ndarray, valid: np.ndarray) -> dict[bool, float]:
 
 def _darkness(image: np.ndarray, grays: Grays) -> np.ndarray:
     """Ink and stains absorb light, so their amount is its logarithm: the optical density."""
-    if grays.low < 0:  # the values are no amounts of light
+    if grays.low < -grays.span / 10:  # too far below 0 for light with a little noise
         return -image
     light = np.maximum(image + np.float32(grays.low / grays.span), 0)
     return -np.log(light + light.mean() / 10 + 1e-9)

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from segtools.fast.progress import progress
 from segtools.inputs import MAX_PIXELS, as_count, as_gray, as_number, check_choice, with_no_data
+from segtools.snakes.answers import Answer
 from segtools.snakes.drawn import start_from_mask, start_from_polygons
-from segtools.snakes.driver import Answer, three_steps
+from segtools.snakes.driver import three_steps
 from segtools.snakes.frames import without_and_with_frame
 from segtools.snakes.free.contour import LOG_8, METHODS, FreeContour
 from segtools.snakes.grays import Grays

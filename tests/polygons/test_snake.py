@@ -38,6 +38,20 @@ def shoelace(ring):
     return (x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
+def on_a_side(result):
+    """The pixels whose center lies exactly on a side. These may go either way."""
+    tails, heads = (result.nodes[result.segments] @ [1, 1j]).T
+    found = np.zeros(result.labels.shape, bool)
+    centers = np.tensordot([1, 1j], np.indices(found.shape), 1)
+    for tail, head in zip(tails, heads, strict=True):
+        box = tuple(
+            slice(math.ceil(min(ends)), math.floor(max(ends)) + 1)
+            for ends in ((tail.real, head.real), (tail.imag, head.imag))
+        )
+        found[box] |= ((centers[box] - tail) * (head - tail).conjugate()).imag == 0
+    return found
+
+
 def assert_planar(graph):
     """Segments meet only at shared nodes, by solving for each pair's crossing in fractions."""
     low = np.minimum(graph[:, :2], graph[:, 2:4])
@@ -62,8 +76,8 @@ def test_finds_the_corners(noise, nodes):
     result = st.polygon_snake(st.noisy_image(scene.mask, noise, 0.5))
     assert len(result.nodes) == len(result.segments) == nodes
     assert st.anmp(result.mask, scene.mask) < 1.5
-    # A pixel whose center lies exactly on a side may go either way.
-    assert np.count_nonzero(polygon2mask(scene.mask.shape, result.nodes) != result.mask) <= 2
+    differs = polygon2mask(scene.mask.shape, result.nodes) != result.mask
+    assert not differs[~on_a_side(result)].any()
 
 
 @pytest.mark.parametrize(
@@ -158,7 +172,7 @@ def test_geojson_of_a_photograph_paints_the_labels(regions, tmp_path):
             painted += int(np.sign(shoelace(ring))) * feature["properties"]["label"] * inside
             area += shoelace(ring)
     assert area == pytest.approx(painted.size)
-    assert np.count_nonzero(painted != result.labels) < 8  # centers that lie exactly on a side
+    assert not (painted != result.labels)[~on_a_side(result)].any()
 
 
 def test_the_description_length_follows_the_formulas():
