@@ -179,8 +179,8 @@ def _like(
 
 
 def _searches(field: Field, diameter: float, view: View | None = None) -> Iterator[Search]:
-    """In one view or in all, at the scale that suits a diameter. A volume needs fewer pixels."""
-    step = diameter / WORKING_DIAMETER * field.ndim / 2
+    """In one view or in all, at the scale that suits a diameter."""
+    step = diameter / WORKING_DIAMETER
     blur = BLUR * min(step / field.finest, 1)  # small objects are not enlarged, but blurred less
     step = max(step, field.finest)
     for each in [view] if view else field.views(field.grid(step)):

@@ -38,7 +38,8 @@ def ellipse_area(sums: np.ndarray, ndim: int) -> np.ndarray:
 
 def fit(sums: np.ndarray, ndim: int) -> np.ndarray:
     """1 for an ellipse, 0.95 for a square, 0.83 for a triangle, and less for a clump or a ring."""
-    return np.minimum(sums[:, 0] / ellipse_area(sums, ndim), 1)
+    # The same dent costs a larger share of a volume, and the root makes up for that.
+    return np.minimum(sums[:, 0] / ellipse_area(sums, ndim), 1) ** (1 / (ndim - 1))
 
 
 def roundness(sums: np.ndarray, ndim: int) -> np.ndarray:

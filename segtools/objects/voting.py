@@ -10,7 +10,7 @@ from segtools.resizing import resample
 VOTE_PIXELS = 150_000  # the first vote is held on a copy of at most this size
 WIDEST = 0.15  # of the image's side. Far larger things may be a dish, a table or the light
 QUORUM = 0.15  # the least vote that shows an object. A clean disk 12 pixels wide casts about 1
-CLEAR = 5  # so many quorums make a closer look needless
+CLEAR = 5  # so many quorums, for objects so many pixels wide, make a closer look needless
 SAME_COLOR = 0.9  # the least cosine between an object's contrast and the example's
 
 
@@ -22,7 +22,7 @@ def elect(field: Field) -> Search:
     best = None
     for step in steps:
         best = _best_view(field, step, WIDEST * side, best)
-        if support(best) > CLEAR * QUORUM:
+        if support(best) > CLEAR * QUORUM and best.typical_diameter() > CLEAR * step:
             break
     # With nothing small and round, there may still be one large object.
     return best if best and support(best) else _best_view(field, steps[0], side, None)

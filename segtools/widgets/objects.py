@@ -161,9 +161,7 @@ class CountExplorer(Explorer):
         scale = np.divide(self.subject.working_size, self.subject.size)
         centers = (np.column_stack([table["row"], table["column"]]) + 0.5) * scale - 0.5
         small = self.labels_in(result)
-        under = self._photo.pixels[small > 0]
-        ink = "#000000" if under.size and under.mean() > 128 else WHITE
-        marks: list[Mark] = [Text.through(centers, ink, text=list(map(str, table["label"])))]
+        marks: list[Mark] = [Text.through(centers, WHITE, text=list(map(str, table["label"])))]
         if self.selected:
             radius = 0.75 * table["length"][self.selected - 1] / min(result.spacing) + 2
             turn = np.linspace(0, 2 * np.pi, 49)
