@@ -50,7 +50,9 @@ class ClassList:
 
     def upload(self, grades: list[dict[str, str]]) -> str:
         """The rows of grades.csv, as a CSV file with one row for each student."""
-        personal = [title for title in self.header if letters(title) in _PERSONAL]
+        titles = {letters(title): title for title in self.header if letters(title) in _PERSONAL}
+        order = ("student", "lastname", "firstname", "id", *_CANVAS) if self.is_canvas else titles
+        personal = [titles[name] for name in order if name in titles]  # Canvas goes by position
         table = pd.DataFrame(list(self.rows.values()), list(self.rows), personal)
         points = {personal[0]: "    Points Possible"}
         for grade in grades:
@@ -62,10 +64,8 @@ class ClassList:
 
     def _grade_column(self, assignment: str) -> str:
         """Canvas and Blackboard know an existing column by a number at the end of its heading."""
-        for title in self.header:
-            if letters(re.sub(r" (\(\d+\)|\[.*\] *\|\d+)$", "", title)) == letters(assignment):
-                return title
-        return assignment
+        names = {t: re.sub(r" (\(\d+\)|\[.*\] *\|\d+)$", "", t) for t in self.header}
+        return next((t for t in names if letters(names[t]) == letters(assignment)), assignment)
 
 
 def read_class_list(path: Path) -> ClassList:

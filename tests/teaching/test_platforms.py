@@ -121,6 +121,22 @@ def test_canvas_ids_survive_a_program_that_reads_them_as_numbers(read):
     assert list(read(CANVAS.replace(",47,", ",47.0,")).rows) == ["47", "4711"]
 
 
+@pytest.mark.parametrize(
+    "order", [(6, 5, 4, 3, 2, 1, 0), (1, 0, 2, 3, 4, 5, 6), (0, 5, 4, 1, 3, 2, 6)]
+)
+def test_reordered_canvas_columns_go_back_in_the_order_that_canvas_needs(read, order):
+    rows = csv.reader(CANVAS.splitlines())
+    students = read("\n".join(",".join(f'"{row[n]}"' for n in order) for row in rows))
+    assert owner(Path("obriensean_47_4711_cells.ipynb"), students, ["cells"]) == "47"
+    grade = {"student": "47", "assignment": "cells", "score": "12.5", "max_score": "30"}
+    assert list(csv.reader(students.upload([grade]).splitlines())) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "cells (901)"],
+        ["    Points Possible", "", "", "", "", "30"],
+        ["O'Brien, Sean", "47", "s1", "sob", "A", "12.5"],
+        ["Núñez, José", "4711", "s2", "jn", "B", ""],
+    ]
+
+
 def test_a_heading_is_no_student(read):
     for title in ["", "id\n", "Username\n", "Name\n"]:
         assert list(read(f"{title}ann\nbob\n").rows) == ["ann", "bob"]
