@@ -260,8 +260,8 @@ def _arguments(case: Case) -> str:
 
 
 def _shown(value: Any) -> str:
-    with np.printoptions(precision=4, suppress=True):
-        text = repr(value.item() if isinstance(value, np.generic) else value)
+    with np.printoptions(precision=4, suppress=True, legacy="1.25"):  # 3, not np.int64(3)
+        text = repr(value)
     if isinstance(value, np.ndarray) and (value.size > 100 or len(text) > _LONGEST_CASE):
         return f"An array of {value.dtype} with shape {value.shape}"
     return text[:_LONGEST_CASE]
