@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Project · Find the coast
 #
-# **About four hours, 30 points.** You need lessons 4, 5 and 7, and lesson 16 for the error bar.
+# **About four hours, 30 points.** You need lessons 4, 5, 7 and 9, and lesson 16 for the error bar.
 #
 # A radar satellite saw a coast before and after a storm. How much land did the sea take? You will
 # measure the speckle, build a program that tells land from sea, and give the loss with an error bar.
@@ -11,13 +11,14 @@
 #
 # | Part | Points | Full points for |
 # |---|---|---|
-# | 1. The speckle | 2 + 3 | an error of 8%, and none at 25%; an explanation |
-# | 2. The method | 10 | a mean error of 0.8 pixels on three scenes that you have not seen; none at 4 |
+# | 1. The speckle | 2 + 3 | an error of 8% or less (no points from 25%); an explanation |
+# | 2. The method | 10 | a mean error of 0.8 pixels or less on three scenes that you have not seen; no points from 4 |
 # | 3. Its rivals | 3 + 3 | a figure and an explanation; the rubric is there |
-# | 4. The loss | 3 + 3 | an error of 10%, and none at 30%; a report |
+# | 4. The loss | 3 + 3 | an error of 10% or less (no points from 30%); a report |
 # | 5. A real coast | 3 | an explanation |
 #
 # Add as many cells as you like. Before you hand in, restart the kernel, run all cells, and save.
+# In your feedback, a figure or a written answer shows 0 points until it has been marked.
 
 # %% tags=["data"]
 from segtools.exercises.scoring import given
@@ -29,7 +30,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from scipy import ndimage
 
-from segtools import sample, statistical_snake
+from segtools import decibels, sample, statistical_snake
 from segtools.exercises.checker import hand_in
 
 practice, before, after = (data[name].astype(float) for name in ("practice", "before", "after"))
@@ -53,7 +54,8 @@ plt.show()
 # scenes have the same $L$, which need not be a whole number. Estimate it.
 #
 # Take care: the mean changes from place to place, with the fields on land and with the wind at sea.
-# The short, very bright bars are ships.
+# The short, very bright bars are ships. So work in small windows of open sea, some 8 pixels wide, and
+# pool many of them.
 
 # %%
 # BEGIN SOLUTION
@@ -141,24 +143,40 @@ from segtools.exercises import coast_scoring as scoring
 # %% [markdown]
 # ## 3. Its rivals
 #
-# The simplest rival blurs the scene and applies a threshold. The wind defeats it far out at sea, so give
-# it a fair chance: count only its wrong pixels within 10 pixels of the true coast. Plot that error on
-# the practice scene against the width of the blur, once for the intensity and once for its logarithm.
-# Mark your own method's error in the same chart.
+# The simplest rival blurs the scene and applies a threshold. Wind and ships defeat it, so give it a
+# fair chance. In `calm`, the next cell paints out the ships. `near_error` counts only the wrong pixels
+# within 10 pixels of the true coast, and divides by the coast's length.
+
+# %%
+near = ndimage.distance_transform_edt(truth) + ndimage.distance_transform_edt(~truth) <= 10
+calm = np.where(~truth & (practice > 10), np.median(practice[near & ~truth]), practice)
+
+
+def near_error(mask):
+    return coast_error(np.where(near, mask, truth), truth)
+
+
+# %% [markdown]
+# Blur `calm` with Gaussians whose standard deviation goes from 0 to 8 pixels, in small steps at first.
+# At each width, try many thresholds and keep the least `near_error`. Plot that against the width, once
+# for the intensity and once for its logarithm, taken before the blur. Mark your own method's
+# `near_error` on `practice` in the same chart. The rival's threshold was chosen with the truth in hand,
+# so it may win.
 #
-# *Rubric: both curves, over a range that shows their minimum (1); a fair threshold for each (1); labeled
-# axes, with units (1).*
+# *Rubric: both curves, over a range that shows their minimum (1); the best threshold at each width (1);
+# labeled axes, with units (1).*
 
 # %% points=3
 # BEGIN SOLUTION
-widths = np.linspace(0.25, 6, 24)
-near = ndimage.distance_transform_edt(truth) + ndimage.distance_transform_edt(~truth) <= 10
-for name, values in {"intensity": practice, "logarithm": np.log(practice + 1e-3)}.items():
-    threshold = (np.median(values[near & truth]) + np.median(values[near & ~truth])) / 2
-    masks = [ndimage.gaussian_filter(values, width) > threshold for width in widths]
-    errors = [coast_error(np.where(near, mask, truth), truth) for mask in masks]
-    plt.semilogy(widths, errors, label=name)
-plt.axhline(coast_error(find_land(practice), truth), color="black", label="my method")
+widths = [0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 8]
+for name, values in {"intensity": calm, "logarithm": np.log(calm + 1e-3)}.items():
+    errors = []
+    for width in widths:
+        blurred = ndimage.gaussian_filter(values, width)
+        thresholds = np.percentile(blurred[near], range(20, 81))
+        errors.append(min(near_error(blurred > threshold) for threshold in thresholds))
+    plt.plot(widths, errors, "o-", label=name)
+plt.axhline(near_error(find_land(practice)), color="black", label="my method")
 plt.gca().set(xlabel="blur (pixels)", ylabel="error (pixels)")
 plt.legend()
 plt.show()
@@ -172,9 +190,10 @@ plt.show()
 # %% [markdown] tags=["written"] points=3
 # <!-- BEGIN SOLUTION -->
 # With little blur, speckle crosses the threshold everywhere. With much, bays and headlands are rounded
-# off: variance is traded for bias. Speckle multiplies, so the bright region is the noisier one, and a
-# midway threshold does not suit both. The logarithm makes the noise additive and equal in both, and tames
-# the ships, which a blur of the intensity spreads far.
+# off: variance is traded for bias. Without a blur the two are equal, since the logarithm keeps the
+# pixels' order. Speckle multiplies, so the land is the noisier side, and a blur of the intensity spreads
+# its brightest pixels over the sea. The logarithm makes the noise additive and equal on both sides, so
+# its minimum is the lower one.
 # A snake pays for the contour's length, which smooths the outline but not the data.
 # <!-- END SOLUTION -->
 
@@ -196,18 +215,38 @@ from segtools.exercises import coast_scoring as scoring
 
 # %% [markdown]
 # Report the loss with an uncertainty. Is it better to subtract the two areas, or to count the pixels
-# that changed from land to sea? What else, on a real coast, could pass for erosion? For the
-# uncertainty you can make replicates, in the sense of lesson 16: multiply a smoothed scene by fresh
-# speckle, `rng.gamma(looks, 1 / looks, shape)`, and see how much the area that you find varies.
+# that changed from land to sea? What else, on a real coast, could pass for erosion?
 #
-# *Rubric: an uncertainty, and how it was found (1); the two estimates compared (1); a real confounder (1).*
+# You have one scene of each date, and so no replicates (lesson 16), but you can simulate the speckle's
+# part of the error. Multiply `ndimage.median_filter(before, 5)` by fresh speckle,
+# `rng.gamma(looks, 1 / looks, before.shape)`, and find the land's area. Do so 20 times, and likewise for
+# `after`. Use the areas' standard deviation, and not their mean, which the filter shifts. The loss has
+# the errors of both scenes.
+#
+# *Rubric: an uncertainty, how it was found and what it leaves out (1); the two estimates compared (1);
+# a real confounder (1).*
+
+# %%
+# BEGIN SOLUTION
+rng, variances = np.random.default_rng(0), []
+for scene in (before, after):
+    ground = ndimage.median_filter(scene, 5)
+    areas = [find_land(ground * rng.gamma(looks, 1 / looks, ground.shape)).sum() for _ in range(20)]
+    variances.append(np.var(areas, ddof=1))
+spread = np.sqrt(sum(variances)) * pixel_size**2 / 1e6
+changed = np.sum(find_land(before) & ~find_land(after)) * pixel_size**2 / 1e6
+print(f"Lost: {land_lost:.3f} km², with a standard deviation of {spread:.3f} from speckle")
+print(f"Changed from land to sea: {changed:.3f} km²")
+# END SOLUTION
 
 # %% [markdown] tags=["written"] points=3
 # <!-- BEGIN SOLUTION -->
-# The numbers differ by student. The practice scene shows the error of one area, and simulating fresh
-# speckle over its truth gives the spread; a difference of two has √2 times that. Where the coast has not
-# moved, counting changed pixels turns noise into loss and never into gain, so it is biased upward. In a
-# difference of areas such errors cancel. Tides, sea ice and a shift between the scenes all move the line.
+# The numbers differ by student. The scenes' speckle is independent, so their variances add. The result
+# is a rough standard error, for speckle alone. It tends to be too large, since the filter softens the
+# coast and leaves some old speckle, and no spread shows a bias of the method. Here the whole coast has
+# moved, so the two estimates nearly agree. Where a coast has not moved, counting changed pixels turns
+# noise into loss and never into gain, so it is biased upward. In a difference of areas such errors
+# cancel. Tides, sea ice and a shift between the scenes all move the line.
 # <!-- END SOLUTION -->
 
 # %% [markdown]
@@ -215,14 +254,15 @@ from segtools.exercises import coast_scoring as scoring
 #
 # Try your method, or `statistical_snake`, on `sample("radar_coast")`, a Sentinel-1 scene of Labrador.
 # Its intensities have another scale, so any level that you took from the practice scene must change.
+# A few pixels are 0, whose logarithm is not finite. Lesson 7's `decibels` allows for that.
 # Which of the simulation's assumptions fail there? With no truth, how do you judge the result?
 #
 # *Rubric: two assumptions, each with evidence from the scene (2); a test that needs no truth (1).*
 
 # %%
 # BEGIN SOLUTION
-real = sample("radar_coast")
-plt.imshow(real, cmap="gray", norm="log")
+real = decibels(sample("radar_coast"))
+plt.imshow(real, cmap="gray")
 plt.contour(statistical_snake(real).mask, [0.5], colors="orange", linewidths=0.7)
 plt.show()
 # END SOLUTION

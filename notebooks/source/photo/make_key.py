@@ -13,9 +13,9 @@ _TRIALS = (
     "Add Gaussian noise, with a standard deviation from 0 to 80 gray levels.",
     "Blur it, with a Gaussian whose standard deviation goes from 0 to 3% of the photo's width.",
     "Save it as a JPEG, with a quality from 95 down to 1.",
-    "Fade its colors to gray, with a saturation from 100% down to 0.",
+    "Fade its colors: gray + s * (photo - gray), with s from 1 down to 0.02.",
     "Dim its left half, to between 100% and 5% of the light.",
-    "Shrink it, to between 600 and 30 pixels across, and enlarge the mask again.",
+    "Shrink it, to between 600 and 30 pixels across, and enlarge it to its own size again.",
 )
 
 

@@ -9,13 +9,14 @@
 #
 # | Part | Points | Full points for |
 # |---|---|---|
-# | 1. A collage | 6 | an IoU of 0.95 with its hidden truth; none at 0.75 |
+# | 1. A collage | 6 | an IoU of 0.95 or more with its hidden truth; no points at 0.75 |
 # | 2. Your photo | 3 + 4 | a figure and a prediction; the rubric is there |
 # | 3. Three methods | 4 + 5 | a comparison and an explanation |
 # | 4. The breaking point | 4 + 4 | an experiment and an explanation |
 #
 # Your photo is not handed in as a file, so it is graded from the figures in this notebook. Draw them
 # with matplotlib, and **save the notebook with its outputs**. Add as many cells as you like.
+# In your feedback, a figure or a written answer shows 0 points until it has been marked.
 
 # %% tags=["data"]
 from segtools.exercises.scoring import given
@@ -23,8 +24,12 @@ from segtools.exercises.scoring import given
 data = given()
 
 # %%
+import io
+
 import matplotlib.pyplot as plt
 import numpy as np
+from PIL import Image
+from scipy import ndimage
 
 import segtools
 from segtools import Stroke
@@ -34,10 +39,11 @@ from segtools.widgets import CutOutExplorer
 # %% [markdown]
 # ## 1. A collage
 #
-# A ragged ring, red on one side and blue on the other, has been pasted on a gray photo. Scraps of
-# the same two photos lie around it, and perhaps in its hole: blue ones against its red half, and red
-# ones against its blue half. No other student has the same collage. Cut out the whole ring, without its
-# hole and without the scraps: press **Clear**, paint on the ring and around it, and correct what goes wrong.
+# A ragged ring, reddish on one side and bluish on the other, has been pasted on a gray photo. Scraps of
+# the same two photos lie around it, and perhaps in its hole: bluish ones against its reddish half, and
+# reddish ones against its bluish half. No other student has the same collage. Cut out the whole ring,
+# without its hole and without the scraps. Press **Clear**. Choose **object** (orange) and paint on the
+# ring, then **background** (blue) and paint around it and in its hole. Correct what goes wrong.
 
 # %%
 collage = CutOutExplorer(
@@ -64,8 +70,9 @@ from segtools.exercises import photo_scoring as scoring
 # ## 2. Your photo
 #
 # Photograph an object that is not trivial to cut out: one in part shade, of several colors, or like its
-# background in places. Leave out people, and anything private. Press **Upload** below, and paint and
-# correct until the mask is as good as you can make it. That is your **reference**.
+# background in places. Leave out people, and anything private. Save a copy about 1,000 pixels wide,
+# since you will segment it many times. Press **Upload** below, and paint and correct until
+# the mask is as good as you can make it. That is your **reference**.
 
 # %%
 mine = CutOutExplorer(
@@ -113,14 +120,27 @@ plt.show()
 # %% [markdown]
 # ## 3. Three methods
 #
-# Give all three the same few strokes, fewer than the reference needed. Show where each is wrong, and
-# give its IoU with the reference.
+# Give all three the same few strokes, fewer than the reference needed. Paint them in this second
+# explorer, with both labels. If it does not show your photo, run its cell again.
+
+# %%
+few = CutOutExplorer(mine.image)
+few
+
+# %% [markdown]
+# `seeds = segtools.rasterize(few.shapes, mine.image.shape)` is 1 on the background's strokes and 2 on
+# the object's. `segtools.random_walker(mine.image, seeds).mask` is a mask already. A color method takes
+# the object's pixels and returns a score, which needs a threshold, as in
+# `segtools.back_project(mine.image, seeds == 2) > 0.05`.
+#
+# Show where each method is wrong, and give its `segtools.iou` with the reference.
 #
 # *Rubric: the same input for all, and settings chosen with equal care (2); error maps and IoUs (2).*
 
 # %% points=4
 # BEGIN SOLUTION
-seeds = segtools.rasterize(mine.shapes, photo.shape)
+example = [Stroke([(30, 30), (370, 30)], 4, label=1), Stroke([(60, 290), (230, 290)], 4, label=2)]
+seeds = segtools.rasterize(few.shapes or example, photo.shape)
 masks = {
     "Gaussian": segtools.gaussian_likelihood(photo, seeds == 2) > 0.3,
     "Back-projection": segtools.back_project(photo, seeds == 2) > 0.05,
@@ -149,33 +169,71 @@ plt.show()
 # ## 4. The breaking point
 #
 # The next cell says how you are to spoil your photo. Do it in at least six steps, with the strokes held
-# fixed, and plot the IoU of two methods against the damage.
+# fixed, and plot the IoU of two methods against the damage. A method that fails already has little to
+# lose. So use all the reference's strokes, `mine.shapes`, and compare `segtools.cut_out`, which made the
+# reference, with the best of your other methods.
 #
-# *Rubric: the assigned damage, over its range (1); two curves, with labeled axes (2); one failure shown (1).*
+# Round each spoiled photo, clip it to 0–255 and make it `uint8` again. For gray, take
+# `photo.mean(axis=2, keepdims=True)`. Pillow's `Image` can resize a photo, and save it with a `quality`.
+#
+# *Rubric: the assigned damage, over its range (1); two curves, with labeled axes (2); the worst result shown (1).*
 
 # %%
 print(data["trial"])
 
 # %% points=4
 # BEGIN SOLUTION
-noises, rng = np.linspace(0, 80, 6), np.random.default_rng(0)
-spoiled = [rng.normal(photo, noise).clip(0, 255).astype(np.uint8) for noise in noises]
-for name, method in {"walker": segtools.random_walker, "cut_out": segtools.cut_out}.items():
-    scores = [segtools.iou(method(image, seeds).labels == 2, reference) for image in spoiled]
-    plt.plot(noises, scores, "o-", label=name)
-plt.gca().set(xlabel="noise (gray levels)", ylabel="IoU")
-plt.legend()
+height, width = reference.shape
+gray, is_left = photo.mean(axis=2, keepdims=True), np.arange(width)[:, None] < width / 2
+
+
+def as_jpeg(quality):
+    Image.fromarray(photo).save(file := io.BytesIO(), "JPEG", quality=round(quality))
+    return Image.open(file)
+
+
+def shrunk(across):
+    small = Image.fromarray(photo).resize((round(across), round(across * height / width)))
+    return small.resize((width, height))
+
+
+trials = {  # by the trial's first word: the axis, its two ends, and the damage
+    "Add": ("noise (gray levels)", 0, 80, lambda s: np.random.default_rng(0).normal(photo, s)),
+    "Blur": ("blur (pixels)", 0, 0.03 * width, lambda s: ndimage.gaussian_filter(photo, (s, s, 0))),
+    "Save": ("JPEG quality", 95, 1, as_jpeg),
+    "Fade": ("share of the color", 1, 0.02, lambda s: gray + s * (photo - gray)),
+    "Dim": ("share of the light", 1, 0.05, lambda s: photo * np.where(is_left, s, 1)),
+    "Shrink": ("width (pixels)", 600, 30, shrunk),
+}
+axis, first, last, spoil = trials[str(data["trial"]).split()[0]]
+steps = np.linspace(first, last, 6)
+spoiled = [np.round(spoil(step)).clip(0, 255).astype(np.uint8) for step in steps]
+strokes = segtools.rasterize(mine.shapes, photo.shape)
+methods = {"Random walker": segtools.random_walker, "Cut-out": segtools.cut_out}
+figure, (chart, *panels) = plt.subplots(1, 3, figsize=(12, 3), layout="constrained")
+for panel, (name, method) in zip(panels, methods.items(), strict=True):
+    found = [method(image, strokes).mask for image in spoiled]
+    chart.plot(steps, [segtools.iou(mask, reference) for mask in found], "o-", label=name)
+    panel.imshow(spoiled[-1])
+    panel.contour(found[-1], [0.5], colors="cyan", linewidths=0.7)
+    panel.set_title(f"{name}, at the worst")
+chart.set(xlabel=axis, ylabel="IoU")
+chart.legend()
 plt.show()
 # END SOLUTION
 
 # %% [markdown]
-# Which method gives way first, and why? Propose a remedy, and say what it would cost.
+# Which method gives way first, and why? If one holds to the end, or even gains, explain that.
+# Propose a remedy, and say what it would cost.
 #
 # *Rubric: the damage traced through each method's formula (2); a remedy that fits (1); its cost (1).*
 
 # %% [markdown] tags=["written"] points=4
 # <!-- BEGIN SOLUTION -->
 # For noise: the walker's weights depend on the difference of two neighbors, and noise soon makes those as
-# large as at a true edge. It then splits the photo by distance from the strokes. A color histogram pools
-# many pixels, and only widens. Blurring first restores the weights, at the price of corners and thin parts.
+# large as at a true edge. It then splits the photo by distance from the strokes, and its curve levels off.
+# The cut-out also has color histograms, which pool many pixels and only widen, so it stays well above the
+# walker. Its first drop is overstated, since it starts from its own result. Blurring first restores the
+# weights, at the price of corners and thin parts. Other damage can leave the walker's curve flat: fading
+# shrinks the differences of color, but keeps the edges in brightness.
 # <!-- END SOLUTION -->
