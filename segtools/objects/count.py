@@ -167,15 +167,12 @@ def _like(
     def match(search: Search) -> float:
         return voting.overlaps(search, example).max(initial=0) ** 4 * search.parts.votes.sum()
 
-    drawn = field.finest * float(ball_diameter(example.sum(), field.ndim))
-    for size in [diameter] if diameter else [drawn, 4 * drawn, 16 * drawn]:  # it may be a mere dab
-        search = max(_searches(field, size), key=match)
-        if (overlaps := voting.overlaps(search, example)).any():
-            break
-    else:
-        return search, overlaps > 0, diameter or drawn
+    size = diameter or field.finest * float(ball_diameter(example.sum(), field.ndim))
+    search = max(_searches(field, size), key=match)
+    if not (overlaps := voting.overlaps(search, example)).any():
+        return search, overlaps > 0, size
     sizes, part = search.parts.diameter * search.step, int(overlaps.argmax())
-    size = diameter or max(float(sizes[part]), drawn / LEEWAY)
+    size = diameter or max(float(sizes[part]), size / LEEWAY)
     is_like = (sizes < 2 * size) & ((sizes > size / 2) | search.parts.is_cut)
     is_like &= voting.has_color_of(field, search, part) & _is_object(search, size / LEEWAY)
     return search, is_like | (overlaps > 0.5), size

@@ -239,11 +239,6 @@ def test_an_example_chooses_between_two_kinds(ground, first, second, radius):
         assert object_scores(found.labels, ndimage.label(kind)[0]).f1 == 1
 
 
-def test_a_dab_is_example_enough():
-    image, dab = photographed(50 + 100 * lattice(200, 50, 18)), disks((200, 200), (75, 75, 2)) > 0
-    assert count_objects(image, example=dab).count == 16
-
-
 def test_the_result_says_what_was_looked_for_and_why_it_found_nothing():
     found = count_objects(photographed(200 - 100 * lattice(160, 40, 7.2)), spacing=3)
     assert found.looked_for in [f"dark objects, {d} pixels wide" for d in (14, 15)]
