@@ -153,7 +153,9 @@ def _most_voted(field: Field, diameter: float | None) -> tuple[Search, np.ndarra
         size = small = diameter
         search = max(_searches(field, size), key=lambda each: voting.support_at(each, size))
     elif size:
-        (search,) = _searches(field, size, search.view)
+        view = search.view
+        del search  # on a large image, this frees much memory
+        (search,) = _searches(field, size, view)
         size = search.typical_diameter()  # more exact than on the small copy
         small = min(small, size)
     return search, _is_object(search, small or np.inf), size
@@ -217,7 +219,7 @@ def _outlined(field: Field, search: Search, is_kept: np.ndarray) -> np.ndarray:
 
 
 def _note(parts: Parts, is_kept: np.ndarray) -> str:
-    advice = "If that is wrong, give an example of one object, or a region to count in."
+    advice = "If that is wrong, outline one object as an example, or a region to count in."
     if not is_kept.any():
         return f"Nothing like that stands out from the noise. {advice}"
     if min(is_kept.mean(), np.average(is_kept, weights=parts.diameter**2)) < 0.5:

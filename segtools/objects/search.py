@@ -69,6 +69,7 @@ class Parts:
         radii = maxima(filled[mask], self.distance[mask])[1:]
         radius = quantile(radii, radii * fits**MISFIT)
         relief = (self.distance / radius + BRIGHTNESS * self.flattened.clip(0)) * mask
+        del nearest, above
         self.basins, labels = split_at_necks(relief, 2 * radius)
         self.merged = self.labels = labels
 
