@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from segtools.fast.snakes.edits import DROP, EDITS
+from segtools.fast.snakes.edits import DROP, EDITS, MOVE
 from segtools.fast.snakes.patches import edit_segments
 from segtools.fast.snakes.segments import VACANT, Prices, as_graph, as_records
 from segtools.snakes.polygons.graph import HEAD, LEFT, TAIL, pen_strokes, rasterize, without_frame
@@ -65,8 +65,9 @@ class PolygonContour:
         # A traced outline is a staircase. Dropping nodes is the cheapest way to thin it out.
         for action, contour in self.edited([DROP], totals):
             yield action, contour
-        # Refitting hundreds of nodes would triple the time, and hardly move a fitted contour.
-        edits = [DROP] if self.is_fitted and len(contour.graph) > 4 * WATCHED_SEGMENTS else EDITS
+        # On hundreds of fitted nodes, merges and splits would double the time and move no outline.
+        is_many = self.is_fitted and len(contour.graph) > 4 * WATCHED_SEGMENTS
+        edits = (DROP, MOVE) if is_many else EDITS
         settled: PolygonContour | None = None
         while contour is not settled:
             for action, contour in contour.edited(edits, totals, settled):  # noqa: B020
