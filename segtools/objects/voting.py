@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segtools.fast.threads import in_parallel
 from segtools.objects.search import Search
 from segtools.objects.views import Field
 from segtools.regions import around, means
@@ -29,8 +30,9 @@ def elect(field: Field) -> Search:
 
 
 def _best_view(field: Field, step: float, widest: float, best: Search | None) -> Search:
-    for view in field.views(field.grid(step)):
-        rival = Search(field, view, step, widest)
+    for_each = map if best else in_parallel  # the larger copies take turns, to save memory
+    views = field.views(field.grid(step))
+    for rival in for_each(lambda view: Search(field, view, step, widest), views):
         # Cutting regions into parts takes time, which a hopeless rival is spared.
         if best is None or (rival.promise > support(best) and support(rival) > support(best)):
             best = rival
