@@ -8,7 +8,7 @@ from skimage.segmentation import chan_vese
 
 import segtools as st
 from benchmarks.measure import cold_seconds, peak_megabytes, seconds, table
-from segtools.course.synthetic.polygons import LAYOUTS
+from segtools.exercises.polygon_scenes import LAYOUTS
 
 DRAWS = range(1000, 1020)
 NOISES = ("gaussian", "gamma", "poisson")

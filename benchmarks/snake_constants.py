@@ -20,8 +20,8 @@ import numpy as np
 
 import segtools as st
 from benchmarks.measure import table
-from segtools.course.synthetic.polygons import LAYOUTS
 from segtools.course.synthetic.scenes import SCENES
+from segtools.exercises.polygon_scenes import LAYOUTS
 
 CONSTANTS = {
     "snakes.stages": ["SETTLED"],

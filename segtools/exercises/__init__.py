@@ -1,4 +1,4 @@
-"""The checker. A lesson's checks lie beside its source, and are imported as if they lay here."""
+"""The checker. What one lesson alone needs lies beside its source, and is imported from here."""
 
 import os
 from pathlib import Path

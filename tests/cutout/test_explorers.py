@@ -3,9 +3,9 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from segtools.exercises.cutout import SHADOWED
 
 from segtools import Stroke, coffee_cup, cut_out, iou, load_labels
+from segtools.exercises.cutout import SHADOWED
 from segtools.resizing import resample_labels
 from segtools.widgets import (
     CutOutExplorer,

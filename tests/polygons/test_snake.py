@@ -14,7 +14,7 @@ from skimage import data
 from skimage.draw import polygon2mask
 
 import segtools as st
-from segtools.course.synthetic.polygons import LAYOUTS
+from segtools.exercises.polygon_scenes import LAYOUTS
 
 SCENE = st.polygon_scene(7, seed=3)
 IMAGE = st.noisy_image(SCENE.mask, distance=0.5)

@@ -8,8 +8,8 @@ import numpy as np
 
 from segtools import Polygon, describe_polygon, edge_sums, polygon_snake
 from segtools.course.synthetic.noise import noisy_image
-from segtools.course.synthetic.polygons import polygon_scene
 from segtools.exercises.checker import FunctionExercise, ValueExercise
+from segtools.exercises.polygon_scenes import polygon_scene
 
 _TABLE = np.array([0, 3, 4, 8, 9, 14, 23])
 

@@ -6,8 +6,8 @@ from scipy import ndimage
 
 from segtools import anmp, statistical_snake
 from segtools.course.synthetic.scenes import scene
-from segtools.course.synthetic.textures import brushed_metal
 from segtools.exercises.checker import FunctionExercise, ValueExercise
+from segtools.exercises.textures import brushed_metal
 from segtools.features import gradient_energy
 from segtools.inputs import as_gray
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
-from segtools.exercises.projects import as_result, credit, credit_for_value
 
 from segtools import object_scores
+from segtools.exercises.projects import as_result, credit, credit_for_value
 from segtools.exercises.scoring import load_key
 
 

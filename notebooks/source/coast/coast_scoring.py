@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import ndimage
-from segtools.exercises.projects import as_result, credit, credit_for_value
 
+from segtools.exercises.projects import as_result, credit, credit_for_value
 from segtools.exercises.scoring import load_key
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 from scipy import ndimage
-from segtools.exercises.projects import smooth_noise
 
+from segtools.exercises.projects import smooth_noise
 from segtools.exercises.scoring import Key
 
 SHAPE = (224, 288)

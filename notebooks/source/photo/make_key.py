@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy import ndimage
-from segtools.exercises.projects import smooth_noise
 
 from segtools import sample
+from segtools.exercises.projects import smooth_noise
 from segtools.exercises.scoring import Key
 
 SHAPE = (240, 320)

@@ -1,9 +1,9 @@
 """The share of the collage's points that a mask earns."""
 
 import numpy as np
-from segtools.exercises.projects import as_result, credit
 
 from segtools import iou
+from segtools.exercises.projects import as_result, credit
 from segtools.exercises.scoring import load_key
 
 

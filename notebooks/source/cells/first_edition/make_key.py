@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import ndimage
-from segtools.exercises.projects import smooth_noise
 from skimage.segmentation import clear_border
 
 from segtools import scattered_nuclei
+from segtools.exercises.projects import smooth_noise
 from segtools.exercises.scoring import Key
 
 SHAPE = (256, 256)

@@ -1,9 +1,9 @@
 """The data of version 0.2, for a student who joins a course that was made with it."""
 
 import numpy as np
-from segtools.exercises.projects import smooth_noise
 
 from segtools import sample
+from segtools.exercises.projects import smooth_noise
 from segtools.exercises.scoring import Key
 
 SHAPE = (240, 320)

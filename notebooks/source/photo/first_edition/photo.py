@@ -1,9 +1,9 @@
 """The scores that the handouts of version 0.2 promise."""
 
 import numpy as np
-from segtools.exercises.projects import as_result, credit
 
 from segtools import iou
+from segtools.exercises.projects import as_result, credit
 from segtools.exercises.scoring import load_key
 
 SHAPE = (240, 320)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segtools.course.flooding import Flood, flood_bright_objects
+from segtools.exercises.flooding import Flood, flood_bright_objects
 from segtools.plots.layers import RED, Dots, Heat, Regions
 from segtools.plots.panels import Picture
 from segtools.widgets.controls import slider
