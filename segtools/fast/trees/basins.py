@@ -1,12 +1,13 @@
 """The moments of labeled regions, a distance transform, and a watershed."""
 
 import numpy as np
+from numpy import ndarray
 
 from segtools.fast.compiling import kernel
 
 
 @kernel()
-def add_moments(labels, sums):
+def add_moments(labels: ndarray, sums: ndarray) -> None:
     """For each positive label of a volume, the sums of 1, z, y, x, zz, zy, zx, yy, yx and xx."""
     for z in range(labels.shape[0]):
         for y in range(labels.shape[1]):
@@ -19,7 +20,7 @@ def add_moments(labels, sums):
 
 
 @kernel()
-def lower_distances(squares, pixels, step, lowered):
+def lower_distances(squares: ndarray, pixels: ndarray, step: int, lowered: ndarray) -> None:
     """One axis of the exact transform of squared distances. The frame holds negative numbers."""
     for pixel in pixels:
         least = squares[pixel]
@@ -32,7 +33,9 @@ def lower_distances(squares, pixels, step, lowered):
 
 
 @kernel()
-def flood(relief, order, steps, basins, across):
+def flood(
+    relief: ndarray, order: ndarray, steps: ndarray, basins: ndarray, across: ndarray
+) -> None:
     """Give each pixel, highest first, the basin of its highest neighbor. A peak starts a new one.
 
     Where the pixel touches another basin too, `across` notes that one.

@@ -5,11 +5,20 @@ Images are flat, with a frame of level 0 around them, so that every pixel has al
 Any other node has a lower number than its parent.
 """
 
+from numpy import ndarray
+
 from segtools.fast.compiling import kernel
 
 
 @kernel()
-def grow_tree(levels, order, steps, nodes, parents, roots):
+def grow_tree(
+    levels: ndarray,
+    order: ndarray,
+    steps: tuple[int, ...],
+    nodes: ndarray,
+    parents: ndarray,
+    roots: ndarray,
+) -> int:
     """Add the pixels in `order`, brightest first, by union-find. Return the number of nodes.
 
     Regions that meet at one level leave spare nodes, which have their parent's level.
@@ -42,7 +51,9 @@ def grow_tree(levels, order, steps, nodes, parents, roots):
 
 
 @kernel()
-def add_sides(levels, steps, nodes, values, sums):
+def add_sides(
+    levels: ndarray, steps: tuple[int, ...], nodes: ndarray, values: ndarray, sums: ndarray
+) -> None:
     """What each node adds to the area, to the outline's length, and to the sum of `values` on it.
 
     The side between two pixels joins the outline with the brighter, and leaves with the darker.
@@ -62,7 +73,7 @@ def add_sides(levels, steps, nodes, values, sums):
 
 
 @kernel()
-def add_to_ancestors(parents, sums):
+def add_to_ancestors(parents: ndarray, sums: ndarray) -> None:
     """From what each node adds, to the sums over its whole region."""
     for node in range(1, len(parents)):
         for column in range(sums.shape[1]):
@@ -70,7 +81,7 @@ def add_to_ancestors(parents, sums):
 
 
 @kernel()
-def inherit(parents, numbers):
+def inherit(parents: ndarray, numbers: ndarray) -> None:
     """Give each node that has no number that of its nearest ancestor that has one."""
     for node in range(len(parents) - 1, 0, -1):
         if numbers[node] == 0:
@@ -78,7 +89,7 @@ def inherit(parents, numbers):
 
 
 @kernel()
-def choose(parents, gains, within, owners):
+def choose(parents: ndarray, gains: ndarray, within: ndarray, owners: ndarray) -> None:
     """Give each node the chosen node that holds it, for the largest total gain with no overlap."""
     for node in range(1, len(parents)):
         within[parents[node]] += max(gains[node], within[node])

@@ -5,9 +5,11 @@ to separate threads. A small box, a *tile*, is done in one go.
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from segtools.fast.progress import progress
 from segtools.fast.threads import in_parallel
@@ -53,7 +55,9 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     grid = Grid(down, across, classes, n_classes, priors)
-    with progress("Random walker") as advance:
+    # Only a large image has fronts for NumPy's product, whose threads would compete with ours.
+    one_thread = threadpool_limits(1, "blas") if classes.size > 1 << 20 else nullcontext()
+    with progress("Random walker") as advance, one_thread:
         solver = _Solver(grid, advance)
         _, removed = solver.remove(Box.around(*classes.shape))
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
