@@ -24,9 +24,12 @@ for name, *arguments in [
     ["snake_constants"],
     ["cutout"],
     *([["cutout", *folder]] if folder else []),
+    *([["graph_cuts", *folder]] if folder else []),
     ["cutout_browser"],
     ["objects", *([options.nuclei] if options.nuclei else [])],
+    ["classifier", *([options.nuclei] if options.nuclei else [])],
     ["functions"],
+    ["cold"],
     ["lessons"],
 ]:
     subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments], check=True)
