@@ -60,7 +60,7 @@ def test_every_part_has_a_layer():
     assert {part_of(path) for path in PACKAGE.rglob("*.py")} == set(DEPTH)
 
 
-@pytest.mark.parametrize("part", DEPTH)
+@pytest.mark.parametrize("part", sorted(DEPTH))
 def test_imports_run_down(part):
     above = tuple(f"segtools.{other}." for other in DEPTH if DEPTH[other] < DEPTH[part])
     assert not offenses({part}, above)
