@@ -8,7 +8,6 @@ import numpy as np
 
 from segtools.snakes.edges import is_not_noise, sharpness
 from segtools.snakes.free.contour import FreeContour
-from segtools.snakes.grays import Grays
 from segtools.snakes.levels import Levels
 from segtools.snakes.pointing import is_like
 from segtools.snakes.stages import History, Snake
@@ -34,7 +33,7 @@ class Answer:
     reason: str = "Only the plain snake was tried."
     edge_width: int = 0
     is_finished: bool = True
-    is_coarse: bool = False  # the contour has straight sides or large cells
+    is_coarse: bool = False  # it is a start on cells of several pixels
 
     @property
     def levels(self) -> Levels:
@@ -51,18 +50,23 @@ class Answer:
 
     @cached_property
     def sharpness(self) -> float:
-        """A coarse contour may lie just beside its step, so it is judged after one minimum cut."""
+        """Large cells and straight sides may lie beside their step, so they get one cut first."""
         last = self.history[-1]
         contour = FreeContour.around(last.contour.labels(), self.snake.price, "cuts")
-        if self.is_coarse:
-            _, contour = next(contour.moves(last.model.evidence(last.fit)), ("", contour))
+        if self.is_coarse or (self.is_finished and self.snake.method == "polygons"):
+            contour = contour.moved_once(last.model.evidence(last.fit))
         return sharpness(self.levels, contour.labels() > 0)
 
-    @cached_property
-    def is_step(self) -> bool:
-        return self.sharpness >= SHARP or (
-            self.sharpness >= GRAINY and not is_not_noise(self.levels)
-        )
+    def verdict(self, meant: np.ndarray | None) -> tuple[bool, str]:
+        """Whether the contour follows a real step around what was `meant`, and that in words."""
+        if not self.found:
+            return False, "found no object"
+        value = self.sharpness
+        if value < GRAINY or (value < SHARP and is_not_noise(self.levels)):
+            return False, f"followed no real step (sharpness {value:.2f})"
+        if meant is not None and not is_like(self.levels, self.mask, meant):
+            return False, "did not keep to the start and what is like it"
+        return True, f"followed a real step (sharpness {value:.2f})"
 
     def telling_of(self, drawn: np.ndarray) -> "Answer":
         """The same, with a sentence on what became of a start that was `drawn` for two regions."""
@@ -77,43 +81,11 @@ class Answer:
 def answer_of(snake: Snake, drawn: Drawn | None) -> Answer:
     """The paper's three stages. They are slowest on a blurred edge, which a start can show."""
     if drawn is not None or not snake.search:
-        answer = Answer(snake, from_start(snake, drawn))
-    else:
-        starts = automatic_starts(snake)
-        labels, side = first = next(starts)
-        state = replace(snake, method="cuts").begin(labels)
-        glance = Answer(snake, named_by_margin([state]), is_finished=False)
-        if glance.sharpness < BLURRED:
-            glance = replace(glance, is_coarse=True) if side > 1 else glance
-            if glance.sharpness < BLURRED:
-                return glance
-        answer = Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))
-    is_doubtful = snake.method == "polygons" and answer.found and not answer.is_step
-    return replace(answer, is_coarse=True) if is_doubtful else answer
-
-
-def verdict(answer: Answer, meant: np.ndarray | None) -> tuple[bool, str]:
-    """Whether the contour follows a real step around what was `meant`, and that in words."""
-    if not answer.found:
-        return False, "found no object"
-    if not answer.is_step:
-        return False, f"followed no real step (sharpness {answer.sharpness:.2f})"
-    if meant is not None and not is_like(answer.levels, answer.mask, meant):
-        return False, "did not keep to the start and what is like it"
-    return True, f"followed a real step (sharpness {answer.sharpness:.2f})"
-
-
-def follows_the_light(grays: Grays, mask: np.ndarray) -> bool:
-    """Whether a quarter of the difference between the two regions is due to the shading.
-
-    Sharpness cannot tell: in noise, a contour finds a step anywhere, around pixels that suit it.
-    """
-    if (shading := grays.light.fit(mask)).degree == 0:
-        return False
-    values, inside = grays.values[::3, ::3], mask[::3, ::3]
-    sides = [side & ~np.isnan(values) for side in (inside, ~inside)]
-    before, after = (
-        np.ptp([np.median(image[side]) for side in sides if side.any()] or [0])
-        for image in (values, shading.taken_from(values))
-    )
-    return bool(after < 0.75 * before)
+        return Answer(snake, from_start(snake, drawn))
+    starts = automatic_starts(snake)
+    labels, side = first = next(starts)
+    state = replace(snake, method="cuts").begin(labels)
+    glance = Answer(snake, named_by_margin([state]), is_finished=False, is_coarse=side > 1)
+    if glance.sharpness < BLURRED:
+        return glance
+    return Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))

@@ -9,21 +9,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from segtools.snakes.answers import GRAINY, Answer, answer_of, follows_the_light, verdict
+from segtools.snakes.answers import GRAINY, Answer, answer_of
 from segtools.snakes.correlation import correlation_area
 from segtools.snakes.edges import has_edges, sharpness
 from segtools.snakes.grays import Grays
 from segtools.snakes.half_height import edge_width, relative_heights, shows_objects
 from segtools.snakes.levels import rank_levels
-from segtools.snakes.pointing import is_like, is_one_of, like_the_start
+from segtools.snakes.pointing import is_like, is_one_of, like_the_start, pointed_at
 from segtools.snakes.polygons.contour import PolygonContour
 from segtools.snakes.rough import rough_objects
 from segtools.snakes.stages import History, Snake, choose_steps
-from segtools.snakes.starts import (
-    Drawn,
-    from_start,
-    pointed_at,
-)
+from segtools.snakes.starts import Drawn, from_start
 from segtools.snakes.steps import first_steps
 
 HEIGHT_EVIDENCE = 30  # nats for a pixel, per unit of its height above one half
@@ -37,8 +33,8 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
 
     # 1. The paper's snake.
     answer = answer_of(snake, drawn)
-    is_light = answer.found and answer.is_finished and follows_the_light(grays, answer.mask)
-    passes, finding = (False, "followed the light") if is_light else verdict(answer, meant)
+    is_light = answer.found and answer.is_finished and _follows_the_light(grays, answer.mask)
+    passes, finding = (False, "followed the light") if is_light else answer.verdict(meant)
     reason = f"The plain snake {finding}."
     if passes:
         return replace(answer, reason=reason)
@@ -46,7 +42,7 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     # 2. The same without the shading.
     if is_light or grays.shading.degree:
         even = _without_shading(snake, grays, drawn, area)
-        passes, finding = verdict(even, meant)
+        passes, finding = even.verdict(meant)
         reason += f" Without the shading, it {finding}."
         if passes and meant is None:
             return replace(even, reason=reason)
@@ -66,6 +62,22 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     return Answer(answer.snake, history, f"{reason} Half height found nothing better.")
 
 
+def _follows_the_light(grays: Grays, mask: np.ndarray) -> bool:
+    """Whether a quarter of the difference between the two regions is due to the shading.
+
+    Sharpness cannot tell: in noise, a contour finds a step anywhere, around pixels that suit it.
+    """
+    if (shading := grays.light.fit(mask)).degree == 0:
+        return False
+    values, inside = grays.values[::3, ::3], mask[::3, ::3]
+    sides = [side & ~np.isnan(values) for side in (inside, ~inside)]
+    before, after = (
+        np.ptp([np.median(image[side]) for side in sides if side.any()] or [0])
+        for image in (values, shading.taken_from(values))
+    )
+    return bool(after < 0.75 * before)
+
+
 def _without_shading(snake: Snake, grays: Grays, drawn: Drawn | None, area: float | None) -> Answer:
     """Fit the surface and the contour twice. The first contour keeps the object out of the fit."""
 
@@ -80,7 +92,7 @@ def _without_shading(snake: Snake, grays: Grays, drawn: Drawn | None, area: floa
 
 def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarray | None:
     """The image's `relative_heights`, if they show objects that should replace the `answer`."""
-    levels, flat = answer.levels, grays.flat()
+    flat = grays.flat()
     if not has_edges(flat, grays.valid):  # noise hides any blur
         return None
     if answer.found and meant is None:
@@ -92,14 +104,14 @@ def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -
     mask = (heights > 0.5) & grays.valid
     if not 0 < mask.sum() < grays.valid.sum():
         return None
+    levels = answer.levels
     if not answer.found:
         return heights if shows_objects(levels, mask, answer.snake.model.area) else None
     if levels.shading.degree or not (meant is None or is_like(levels, answer.mask, meant)):
         return heights
-    # A plain contour that is only a little soft gives way to a sharper one, or to other objects.
-    is_same = (mask & answer.mask).sum() > min(mask.sum(), answer.mask.sum()) / 2
-    is_soft = answer.sharpness >= GRAINY and is_same
-    return None if is_soft and sharpness(levels, mask) < 1.1 * answer.sharpness else heights
+    # Grains of noise may have softened the plain contour. It then gives way only to a sharper one.
+    is_kept = answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness
+    return None if is_kept else heights
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:

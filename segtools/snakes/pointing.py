@@ -4,12 +4,48 @@ import numpy as np
 from scipy import ndimage
 
 from segtools.resizing import resample, working_shape
+from segtools.snakes.blocks import Blocks
 from segtools.snakes.edges import widened
 from segtools.snakes.levels import Levels
+from segtools.snakes.masks import boundary_length, enlarge
 
+# To be like the start, a block needs this share of the evidence that is typical in it.
+# With less, some background gets in, the object's law widens, and the rest follows.
+EVIDENCE_SHARE = 0.65
 UNLIKE = 4  # standard deviations from the start's mean rank
 MOST_UNLIKE = 0.2  # of an object's pixels
 FLOODED_PIXELS = 1 << 17
+
+
+def pointed_at(blocks: Blocks, labels: np.ndarray) -> np.ndarray:
+    """The pixels that a start points at.
+
+    A loose outline holds some background too. If much of the start stands out from its
+    surroundings, only that part is meant. A stroke is too thin to be an outline.
+    """
+    side = blocks.finest
+    covered = labels[::side, ::side] == 1
+    reach = 1 + round(np.count_nonzero(covered) / (boundary_length(covered) + 1) / 2)
+    nearby = blocks.histogram(ndimage.maximum_filter(covered, 2 * reach + 1), side)
+    inner = blocks.histogram(covered, side)
+    part = covered & (
+        blocks.relabel(np.array([nearby - inner, inner]), side, EVIDENCE_SHARE).labels == 1
+    )
+    inner = blocks.histogram(part, side)
+    large = reach > 1 and 3 * np.count_nonzero(part) > np.count_nonzero(covered)
+    if large and blocks.saving(np.array([nearby - inner, inner]), part, side) > 0:
+        return enlarge(part, side, labels.shape) & (labels == 1)
+    return labels == 1
+
+
+def blocks_like(blocks: Blocks, meant: np.ndarray) -> np.ndarray:
+    """Labels of all that looks like the `meant` pixels, on the finest blocks that beat one region.
+
+    The blocks that save most could show some other, stronger split.
+    """
+    histograms = blocks.guess(meant, 1, 2).histograms
+    guesses = (blocks.relabel(histograms, side, EVIDENCE_SHARE) for side in blocks.counts)
+    return next((blocks.pixels(each) for each in guesses if each.saving > 0), meant.view(np.uint8))
 
 
 def is_like(levels: Levels, mask: np.ndarray, meant: np.ndarray) -> bool:

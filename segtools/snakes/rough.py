@@ -12,7 +12,7 @@ from segtools.snakes.masks import boundary_length, margin_of
 
 MOST_PIXELS = 1 << 21
 THIN = 3.5  # area / perimeter, under which objects need the finer of two sizes
-MARGIN_VOTES = 30  # as many as about ten clear disks have
+MARGIN_VOTES = 10  # as many as about three clear disks have
 
 
 def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:

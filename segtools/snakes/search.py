@@ -20,14 +20,14 @@ ROUNDS = 4
 
 
 def search_everywhere(
-    model: Model, labels: np.ndarray, regions: int, rounds: int | None = None
+    model: Model, labels: np.ndarray, regions: int, rounds: int = ROUNDS
 ) -> tuple[np.ndarray, int]:
     """Relabel the image by the laws of `labels`, and refit them, until the regions settle.
 
     Returns the new labels, and the side of the cells on which they are constant.
     """
     fit, side = model.fit(labels, regions), 1
-    for _ in range(rounds or ROUNDS):
+    for _ in range(rounds):
         if np.count_nonzero(fit.sizes) < 2:
             break
         labels, side = _relabel(model, labels, fit)

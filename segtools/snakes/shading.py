@@ -20,11 +20,10 @@ DEGREES = (0, 1, 2, 4, 6)
 ROUGH_DEGREE = 4
 BLOCKS = 32  # along each side
 BLOCKS_PER_COEFFICIENT = 8  # at least, or the surface would follow the noise
-OBJECT_WEIGHT = 0.1  # an object may have shading of its own, so the background has more say
 REWEIGHTINGS = 5
 CLEAR_STEP = 2  # times the usual difference between neighboring blocks
-SPLITS, FEWEST_BLOCKS = 3, 16  # how often in a row a region is split, and how large it must be
-LEAST_ERROR, TINY = 1e-4, 1e-6  # of the image's range
+FEWEST_BLOCKS = 16  # in a region that may be split into plateaus
+LEAST_ERROR = 1e-4  # of the image's range
 
 
 class Shading(NamedTuple):
@@ -70,9 +69,8 @@ class ShadingEstimator:
         """The surface of the best degree. The object in `mask` has a level of its own."""
         inside = np.zeros(self.means.shape) if mask is None else _block_means(mask)
         regions = [1 - inside, inside, *self.plateaus]
-        weights = np.where(inside > 0, OBJECT_WEIGHT, 1)[self.known]
         design = np.dstack([*regions, self.terms[..., : _count(self.degrees[-1])]])[self.known]
-        design, values = weights[:, None] * design, weights * self.means[self.known]
+        values = self.means[self.known]
         products, moments = _reweighted(design, values, _absolute_loss_weights)
 
         def description(degree: int) -> tuple[float, Shading]:
@@ -102,18 +100,18 @@ def _plateaus(blocks: np.ndarray, known: np.ndarray) -> list[np.ndarray]:
     """The regions that rise from their surroundings by a clear step, as masks of blocks."""
     smooth, rises = ndimage.median_filter(blocks, 3), _differences(blocks)
 
-    def split(region: np.ndarray, depth: int) -> Iterator[np.ndarray]:
-        if depth == 0 or region.sum() < FEWEST_BLOCKS:
+    def split(region: np.ndarray) -> Iterator[np.ndarray]:
+        if region.sum() < FEWEST_BLOCKS:
             return
         higher = smooth > exact_otsu_threshold(smooth[region])
         uphill = _differences(np.where(region, higher, np.nan))
         steps = (uphill * rises)[np.abs(uphill) == 1]
         if len(steps) and np.median(steps) > CLEAR_STEP * np.median(np.abs(rises)):
             yield region & higher
-            yield from split(region & higher, depth - 1)
-            yield from split(region & ~higher, depth - 1)
+            yield from split(region & higher)
+            yield from split(region & ~higher)
 
-    return list(split(known, SPLITS))
+    return list(split(known))
 
 
 def _reweighted(
@@ -129,12 +127,12 @@ def _reweighted(
 
 def _absolute_loss_weights(errors: np.ndarray) -> np.ndarray:
     """With these, a large residual costs its size and not its square."""
-    return 1 / (errors + errors.mean() / 3 + TINY)
+    return 1 / (errors + errors.mean() / 3 + LEAST_ERROR)
 
 
 def _geman_mcclure_weights(errors: np.ndarray) -> np.ndarray:
     """With these, a large residual has no say at all."""
-    return 1 / (1 + (errors / (2 * np.median(errors) + TINY)) ** 2) ** 2
+    return 1 / (1 + (errors / (2 * np.median(errors) + LEAST_ERROR)) ** 2) ** 2
 
 
 def _differences(blocks: np.ndarray) -> np.ndarray:

@@ -9,13 +9,14 @@ import numpy as np
 
 from segtools.snakes.free.cuts import move_by_cuts
 from segtools.snakes.free.grid import Grid
-from segtools.snakes.free.level_set import move_by_level_set, smooth_staircases
+from segtools.snakes.free.level_set import move_by_level_set
 from segtools.snakes.masks import boundary_length
 from segtools.snakes.polygons.tracing import trace
 
 LOG_8 = math.log(8)
 METHODS = {"cuts": move_by_cuts, "level_set": move_by_level_set}
 STALE = 0.1  # of the smaller region: once this much has moved, the laws need refitting
+DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,11 @@ class FreeContour:
             if moved > STALE * min(inside, evidence.size - inside):
                 return
 
+    def moved_once(self, evidence: np.ndarray) -> "FreeContour":
+        return next((contour for _, contour in self.moves(evidence)), self)
+
     def smoothed(self, evidence: np.ndarray) -> "FreeContour":
-        grid = Grid(self.labels(), evidence[0], self.price)
-        smooth_staircases(grid)
-        return replace(self, bits=np.packbits(grid.mask()))
+        """One round of the level set, on the pixels whose evidence is weak."""
+        moved = replace(self, method="level_set").moved_once(evidence)
+        is_doubtful = np.abs(evidence[0]) < DOUBTFUL * self.price
+        return replace(self, bits=np.packbits(np.where(is_doubtful, moved.labels(), self.labels())))

@@ -12,8 +12,6 @@ FAR = MARGIN + 1  # |φ| beyond the band
 TIME_STEP = 0.2  # the curvature term is stable up to 0.25
 MAX_SPEED = 3.0
 PATIENCE = 4  # rounds that may pass with no gain
-FINISH_STEPS, FINISH_PULL = 10, 0.4  # brief, and with r weakened: the cuts have followed it enough
-DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
 
 def move_by_level_set(grid: Grid) -> Iterator[int]:
@@ -33,16 +31,6 @@ def move_by_level_set(grid: Grid) -> Iterator[int]:
         best = max(best, gained - length)
         if moved:
             yield moved
-
-
-def smooth_staircases(grid: Grid) -> None:
-    """One round of the level set, on the pixels whose evidence is weak."""
-    phi = grid.sides * np.float32(FAR)
-    for band in grid.bands(grid.contour(), 1):
-        speed = FINISH_PULL * grid.gains[band].clip(-MAX_SPEED, MAX_SPEED)
-        inside = _evolve(grid, phi, band, speed, FINISH_STEPS)
-        doubtful = np.abs(grid.gains[band]) < DOUBTFUL
-        grid.assign(band[doubtful], inside[doubtful])
 
 
 def _evolve(
