@@ -28,7 +28,7 @@ class ClassifierResult(WalkerResult):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PixelClassifier:
-    """What `fit_classifier` learned: a `regression` on the features x and on |weights x + bias|."""
+    """What `fit_classifier` learned: a `regression` on the features x and their hidden units."""
 
     regression: LogisticRegression
     weights: np.ndarray

@@ -12,7 +12,7 @@ from segtools import Polygon, Stroke
 from segtools.exercises.checker import hand_in
 from segtools.exercises.recording import record, recorded
 from segtools.launcher import main
-from segtools.teaching.handouts import lean_wheel
+from segtools.teaching.handouts import lean_wheel, package_files
 from segtools.teaching.sources import files_named, lesson_sources
 
 
@@ -46,7 +46,8 @@ def test_handouts_never_replace_a_file(tmp_path, capsys):
 def test_all_that_lies_beside_one_of_our_lessons_goes_into_its_handout(source):
     files = files_named(source.read_text("utf-8"), source.parent)
     beside = {p for p in source.parent.rglob("*") if p.is_file() and p.suffix != ".pyc"}
-    assert {source.parent / name for name in files} == beside - {source}
+    in_the_wheel = beside & set(package_files().values())
+    assert {source.parent / name for name in files} | in_the_wheel == beside - {source}
 
 
 def test_an_own_lesson_is_checked_and_takes_only_what_it_names(tmp_path, capsys):
