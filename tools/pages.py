@@ -73,9 +73,13 @@ class NotebookPage:
         page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
 
     def wait_until_ready(self) -> None:
-        kernel = _KERNEL.replace(".", "?.")
-        self.page.wait_for_function(f"{kernel}?.connectionStatus === 'connected'")
+        # Until the layout is restored, another page's notebook may be the current one.
+        self.page.wait_for_function("window.jupyterapp")
+        self.page.evaluate("async () => { await jupyterapp.restored; }")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+        kernel = _KERNEL.replace(".", "?.")
+        is_ours = f"{_NOTEBOOK}?.context?.path === {json.dumps(self.name)}"
+        self.page.wait_for_function(f"{is_ours} && {kernel}?.connectionStatus === 'connected'")
         self.evaluate("0")
 
     def command(self, name: str, **arguments: object) -> None:

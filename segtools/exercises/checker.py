@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+import segtools
 from segtools.exercises.recording import record
 
 Status = Literal["right", "wrong", "not attempted", "recorded"]
@@ -153,7 +154,8 @@ class FunctionExercise:
         refused = {*self.forbidden, *(_LIBRARIES if self.numpy_alone else ())}
         for module, name in library_calls(answer, [cases[0], cases[-1]]):
             package = module.partition(".")[0]
-            if module.startswith(__package__) or refused & {package, name}:
+            is_solution = module.startswith(__package__) and name not in dir(segtools)
+            if is_solution or refused & {package, name}:
                 is_other = self.numpy_alone and package != "numpy"
                 rule = "Use NumPy alone." if is_other else "Write that part yourself."
                 return f"The result is right, but it comes from {package}'s {name}. {rule}"
