@@ -139,4 +139,5 @@ def session(home: Path) -> Iterator[Session]:
     ):
         warnings.simplefilter("error")
         warnings.filterwarnings("ignore", "", DeprecationWarning, "matplotlib|pyparsing|ipy")
+        warnings.filterwarnings("ignore", "scipy.optimize: The `disp`")  # an older scikit-learn's
         yield Session()
