@@ -34,13 +34,21 @@ def from_start(snake: Snake, drawn: Drawn | None) -> History:
     if snake.search:
         meant = pointed_at(snake.blocks, labels) if snake.regions == 2 else labels > 0
         guess = blocks_like(snake.blocks, meant) if snake.regions == 2 else labels
-        found, side = search_everywhere(snake.model, guess, snake.regions, rounds=1)
-        descent = snake.three_stages(snake.begin(found, "search", side))
+        descent = _searched(snake, guess)
+        # The first search had only the start's rough laws, and may have missed a part.
+        again = _searched(snake, descent[-1].contour.labels())
+        descent = min(descent, again, key=lambda history: history[-1].description_length)
         history = _with_start_labels([start, *descent], labels)
         is_kept = history[-1].names[history[-1].contour.labels()] == start.names[labels]
         if snake.beats_one_region(history[-1]) and is_kept[meant].mean() > 0.5:
             return history
     return _with_start_labels(snake.three_stages(start), labels)
+
+
+def _searched(snake: Snake, labels: np.ndarray) -> History:
+    """A descent after one round of the search. More rounds would drift from the `labels`' laws."""
+    found, side = search_everywhere(snake.model, labels, snake.regions, rounds=1)
+    return snake.three_stages(snake.begin(found, "search", side))
 
 
 def automatic_starts(snake: Snake) -> Iterator[Start]:

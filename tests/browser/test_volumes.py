@@ -24,6 +24,6 @@ def test_the_plane_is_large_and_the_brush_fits_each_slice(notebook, index, name)
     explorer.click((10, 10))
     explorer.click((4, 16), panel=1)
     assert notebook.evaluate(f"{name}.settings['large']") == "row"
-    assert min(size_of(explorer, 0)) > 130
+    assert min(size_of(explorer, 0)) > 105  # a side view may be a third as wide as it is tall
     radii = notebook.evaluate(f"[each.shape.radius for each in {name}.shapes]")
     assert len(radii) == 2 and max(radii) < 4

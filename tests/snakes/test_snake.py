@@ -274,3 +274,12 @@ def test_threads_agree():
 def test_bad_input_is_explained(image, options, message):
     with pytest.raises(ValueError, match=message):
         statistical_snake(image, **options)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_start_on_the_background_loses_no_small_part(seed):
+    truth = scene()
+    start = np.zeros(truth.shape, bool)
+    start[:12, :25] = True
+    result = statistical_snake(noisy_image(truth, "gaussian", 0.5, seed=seed), start)
+    assert anmp(~result.mask, truth) < 4
