@@ -565,7 +565,7 @@ plt.show()
 # Each run replaces that file, so rename one that you want to keep. There is one row for each object,
 # with its file's name and whether the border cuts it, so you can still group and filter later.
 
-# %% alt="A box plot of the whole objects' diameters in each file. Those in large.png are the widest."
+# %% alt="A box plot of the whole objects' diameters in each file. Those in the file named large are the widest."
 tables = [
     {"file": np.full(len(each["label"]), name), **each}
     for name, (each, _, _) in measured.items()
