@@ -65,6 +65,7 @@ def test_a_black_background_is_not_a_fill():
         DISC * 1.0,
         NOISY * DISC,
         NOISY * cells,
+        NOISY * (np.hypot(ROWS % 32 - 16, COLUMNS % 32 - 16) < 13),  # over half of the image
         ndimage.gaussian_filter(DISC * 1.0, 2),
     ]
     for image in (*plain, clipped, (COLUMNS > 40) * 1.0, sample("hubble_deep_field")):

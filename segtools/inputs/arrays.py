@@ -187,7 +187,7 @@ def _as_marks(
     if array.ndim != ndim or array.size == 0:
         raise ValueError(f"The {name} must have shape ({_AXES[ndim]}), not {array.shape}.")
     check_size(array.shape, MAX_PIXELS if ndim == 2 else MAX_VALUES, ndim)
-    if array.dtype.kind == "f" and not _is_finite(np.ma.filled(array, 0)):
+    if array.dtype.kind == "f" and not np.isfinite(np.ma.filled(array, 0)).all():
         raise ValueError(
             f"NaN or infinity found in the {name}. Only the image may hold them: put NaN there "
             "to take pixels out."
@@ -195,17 +195,11 @@ def _as_marks(
     return array
 
 
-def _is_finite(array: np.ndarray) -> bool:
-    # One NaN or infinity spoils a sum, which is the quickest test. But so does overflow.
-    total = np.einsum(array, range(array.ndim), ())
-    return math.isfinite(total) or bool(np.isfinite(array).all())
-
-
 def _mark_no_data(array: np.ndarray, ndim: int) -> np.ndarray:
     """Convert to a supported type, with NaN in all channels of a pixel that lacks any."""
     missing: np.ndarray | np.bool_ = np.ma.getmask(array)
     array = as_supported_type(np.ma.filled(array, 0))
-    if array.dtype.kind == "f" and not _is_finite(array):
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
         missing = missing | ~np.isfinite(array)
     if not missing.any():
         return array

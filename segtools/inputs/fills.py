@@ -1,9 +1,9 @@
 """Find a fill: one value that pads an image, although its file does not declare it as no data.
 
 A satellite scene that was turned to face north has its corners filled with 0 or −9999, and so has
-a stitched mosaic. The `padding` is the pixels that have such a value, and the `scene` is the rest.
-The hard case is 0, since that is also the true black of a shadow or of a dark background. Only its
-shape tells them apart: a fill cuts the scene off, along straight lines or a ragged edge.
+a stitched mosaic. The hard case is 0, since that is also the true black of a shadow or of a dark
+background. But a fill cuts the scene off, so the pixels along its edge are like any others. Beside
+a shadow they are the scene's darkest, and between separate objects many are black themselves.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from segtools.inputs.no_data import valid_pixels
 LOW_FILL, HIGH_FILL = -99, 9999  # apart from 0 and −1, fills are numbers such as −9999 and 65535
 # A scene turned by 45° covers half of its file. Anything smaller is an object on a plain ground.
 SMALLEST_SCENE = 0.45
+SHORTEST_SIDE = 9  # pixels along the border; clipped noise makes shorter runs of zeros
 
 
 def measured_pixels(image: np.ndarray, ndim: int = 2) -> np.ndarray:
@@ -29,59 +30,46 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
         return nowhere
     padding = np.logical_and.reduce([each == value for each in np.moveaxis(channels, 2, 0)])
     scene = valid_pixels(image) & ~padding
-    step = 1 + int(np.sqrt(np.count_nonzero(scene)) / 256)
+    area = np.count_nonzero(scene)
+    step = 1 + int(np.sqrt(area) / 64)
     sample = channels[::step, ::step][scene[::step, ::step]].astype(float)
     if sample.size == 0:
         return nowhere
 
-    # First the value: could the scene itself hold it?
-    low, high = np.percentile(sample, [1, 99])
-    is_far_from_scene = max(low - value, value - high) > high - low
-    if value <= LOW_FILL and is_far_from_scene:
+    # How far the scene's values lie from the padding's: at least, and at most.
+    near, far = np.percentile(np.abs(sample - value), [2, 98])
+    if value <= LOW_FILL and near > far / 2:
         return padding
-    is_saturation = value > 0 and not is_far_from_scene
-    # In a drawing of a few flat colors, black is one of them, unless it frames the whole.
-    is_drawing = np.mean((sample[1:] == sample[:-1]).all(axis=1)) > 0.9
-    if low == high or is_saturation or (is_drawing and not _border(padding).all()):
+    is_saturation = value > 0 and near <= far / 2
+    # In a drawing of a few flat colors, black is one of them, unless it frames the others.
+    is_framed = near < far and _border(padding).all()
+    is_drawing = np.mean(sample[1:] == sample[:-1]) > 0.9 and not is_framed
+    if is_saturation or is_drawing or area < SMALLEST_SCENE * scene.size:
         return nowhere
-
-    # Then the shape. Straight cuts leave a convex scene, with the padding outside its hull.
-    hull = _convex_hull(scene)
-    if hull.mean() < SMALLEST_SCENE:
-        return nowhere
-    frame = padding & ~hull if _is_frame(padding & ~hull, scene, hull) else nowhere
-    # An irregular object with black all around it stands on a background.
-    is_object = _border(scene).mean() <= 0.1 and scene.sum() <= 0.9 * hull.sum()
-    if is_object or is_drawing or scene.mean() < SMALLEST_SCENE:
-        return frame
-
-    # A ragged edge reaches into the hull. It is solid, unlike specks of clipped noise.
-    ragged = _joined_to_border(padding) & ~frame
-    beside = channels[scene & _next_to(ragged)]
-    is_solid = 0 < len(beside) < np.count_nonzero(ragged) / 2
-    return frame | ragged if is_solid and _is_abrupt(beside, sample, value) else frame
+    fill = _seen_from_border(padding)
+    edge = channels[_next_to(fill) & valid_pixels(image)].astype(float)
+    return fill if edge.size and np.percentile(np.abs(edge - value), 25) >= near else nowhere
 
 
 def _candidate_value(channels: np.ndarray) -> float | None:
     """The usual fill value that is commonest along the border, if it is at all common there."""
     border = _border(channels)
-    grays = border[(border == border[:, :1]).all(axis=1), 0].astype(float)
-    values, counts = np.unique(grays[(grays <= 0) | (grays >= HIGH_FILL)], return_counts=True)
+    usual = border[(border[:, 0] <= 0) | (border[:, 0] >= HIGH_FILL)]
+    values, counts = np.unique(usual[(usual == usual[:, :1]).all(axis=1), 0], return_counts=True)
     is_common = counts.max(initial=0) >= max(4, len(border) / 50)
-    return float(values[counts.argmax()]) if is_common else None
+    return values[counts.argmax()].item() if is_common else None
 
 
-def _is_frame(frame: np.ndarray, scene: np.ndarray, hull: np.ndarray) -> bool:
-    """A frame touches the scene all along. A background touches its objects here and there."""
-    rim = hull & _next_to(frame)
-    return bool(frame.sum() > min(frame.shape) / 2 and scene[rim].sum() > rim.sum() / 2)
+def _seen_from_border(padding: np.ndarray) -> np.ndarray:
+    """The padding that can be reached from a side, straight along a row or a column."""
+    from scipy.ndimage import binary_opening
 
-
-def _is_abrupt(beside: np.ndarray, sample: np.ndarray, value: float) -> bool:
-    """Beside a fill, the scene has its ordinary values. Beside a shadow, it fades into black."""
-    step = np.median(np.abs(beside.astype(float) - value))
-    small, usual = np.percentile(np.abs(sample - value), [10, 50])
-    return bool(step >= small and step > usual / 4)
+    seen = np.zeros_like(padding)
+    for turns in range(4):
+        rows = np.rot90(padding, turns)
+        starts = binary_opening(rows[:, 0], np.ones(SHORTEST_SIDE))
+        np.rot90(seen, turns)[starts] |= np.logical_and.accumulate(rows[starts], axis=1)
+    return seen
 
 
 def _border(array: np.ndarray) -> np.ndarray:
@@ -90,29 +78,4 @@ def _border(array: np.ndarray) -> np.ndarray:
 
 def _next_to(mask: np.ndarray) -> np.ndarray:
     padded = np.pad(mask, 1)
-    return padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]
-
-
-def _joined_to_border(mask: np.ndarray) -> np.ndarray:
-    from scipy.ndimage import label
-
-    parts, _ = label(mask)
-    return np.isin(parts, _border(parts), kind="table") & mask
-
-
-def _convex_hull(mask: np.ndarray) -> np.ndarray:
-    """Found from each row's two ends, which is several times as fast as scikit-image's hull."""
-    rows, columns = np.flatnonzero(mask.any(axis=1)), np.arange(mask.shape[1])
-    left = _convex_envelope(rows, mask.argmax(axis=1)[rows])
-    right = columns[-1] - _convex_envelope(rows, mask[:, ::-1].argmax(axis=1)[rows])
-    hull = np.zeros(mask.shape, bool)
-    hull[rows[0] : rows[-1] + 1] = (left[:, None] <= columns) & (columns <= right[:, None])
-    return hull
-
-
-def _convex_envelope(xs: np.ndarray, ys: np.ndarray) -> np.ndarray:
-    """The highest convex curve below the points, at each whole x. Its slopes never fall."""
-    from scipy.optimize import isotonic_regression
-
-    slopes = np.diff(np.interp(np.arange(xs[0], xs[-1] + 1), xs, ys))
-    return np.cumsum([ys[0], *isotonic_regression(slopes).x]).round(6)
+    return (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]) & ~mask
