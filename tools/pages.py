@@ -55,9 +55,11 @@ _WATCH = """(holder, trigger) => {
   const before = look();
   window.latency = new Promise((resolve) => document.addEventListener(trigger, (event) => {
     const compare = () => {
-      const now = performance.now();
-      if (look()?.some((value, i) => value !== before[i])) resolve(now - event.timeStamp);
-      else requestAnimationFrame(compare);
+      const [now, after] = [performance.now(), look() ?? []];
+      for (let i = 0; i < after.length; i++) {  // a callback for each pixel would slow the page
+        if (after[i] !== before[i]) return resolve(now - event.timeStamp);
+      }
+      requestAnimationFrame(compare);
     };
     requestAnimationFrame(compare);
   }, { once: true, capture: true }));

@@ -17,15 +17,13 @@ from matplotlib.ticker import MaxNLocator
 from segtools.files.pictures import outline_of
 from segtools.plots.layers import (
     INK,
-    MOST_TEXTS,
     RED,
-    VEIL_CONTRAST,
-    VEIL_SQUARE,
     Dots,
     Line,
     Mark,
     Photo,
     Raster,
+    Regions,
     Selection,
     Text,
 )
@@ -175,12 +173,12 @@ def _composite(rasters: Sequence[Raster], shape: tuple[int, int]) -> np.ndarray:
             continue
         indices = resample_labels(raster.indices, shape)
         colors = raster.colors[indices]
-        if raster.outlined:
+        if isinstance(raster, Regions):
             colors[outline_of(indices) & (indices > 0), 3] = 255
-        if raster.cased:
+        if isinstance(raster, Regions) and raster.cased:
             colors[outline_of(indices) & (indices == 0)] = 0, 0, 0, 200
         if isinstance(raster, Selection):
-            colors[(np.indices(shape) // VEIL_SQUARE).sum(axis=0) % 2 == 1, :3] += VEIL_CONTRAST
+            colors[(np.indices(shape) // raster.square).sum(axis=0) % 2 == 1, :3] += raster.contrast
         canvas += (colors[..., :3] - canvas) * (colors[..., 3:] / np.float32(255))
     return np.rint(canvas).astype(np.uint8)
 
@@ -198,7 +196,7 @@ def _draw_mark(axes: Axes, mark: Mark) -> None:
     elif isinstance(mark, Dots):
         size = mark.size * POINTS_PER_PIXEL
         axes.plot(x, y, "o", ms=size + mark.ringed, mec="black", mew=1.0 * mark.ringed, **style)  # type: ignore[arg-type]
-    elif isinstance(mark, Text) and len(x) <= MOST_TEXTS:
+    elif isinstance(mark, Text) and len(x) <= mark.most:
         halo = withStroke(linewidth=2, foreground="white" if color == "black" else "black")
         for across, down, text in zip(x, y, mark.texts, strict=True):
             label = axes.text(across, down, text, color=color, ha="center", va="center", fontsize=9)

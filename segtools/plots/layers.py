@@ -12,11 +12,8 @@ from segtools.files.pictures import PALETTE, PALETTE_RGB, to_8_bit
 from segtools.inputs import as_channels, has_no_data, valid_pixels
 
 BLUE, ORANGE, GREEN, PINK, YELLOW, NAVY, RED, WHITE = PALETTE
-MOST_TEXTS = 200
 HATCH = (96, 144)  # the grays of pixels with no data
 INK = "ink"  # the text color of the current theme
-# Unselected pixels get a checkered mid-tone veil, against which dark and light both show.
-VEIL, VEIL_SQUARE, VEIL_CONTRAST = (112, 118, 156, 232), 8, 18
 
 
 class Photo:
@@ -43,8 +40,6 @@ class Indexed:
 
     indices: np.ndarray
     colors: np.ndarray
-    outlined = False
-    cased = False  # with a dark edge, so that it shows on a photo of its own color
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -54,7 +49,7 @@ class Indexed:
 class Regions(Indexed):
     """Positive labels, each tinted and outlined in its color. A mask counts as `label`."""
 
-    outlined = True
+    cased = False  # with a dark edge, so that it shows on a photo of its own color
 
     def __init__(self, labels: ArrayLike, *, opacity: float = 0.3, label: int = 1) -> None:
         array = np.asarray(labels)
@@ -93,8 +88,8 @@ class Heat(Indexed):
 
         array = np.asarray(values, np.float32)
         self.name, self.colormap = name, colormap
-        self.low = float(np.nanmin(array) if low is None else low)
-        self.high = float(np.nanmax(array) if high is None else high)
+        self.low = float(np.nan_to_num(np.nanmin(array) if low is None else low))
+        self.high = float(np.nan_to_num(np.nanmax(array) if high is None else high))
         if self.high <= self.low:
             self.high = self.low + max(1.0, abs(self.low))
         steps = ((array - self.low) * (254 / (self.high - self.low)) + 1.5).clip(1, 255)
@@ -109,6 +104,9 @@ class Selection(Indexed):
     `ticks` lists the thresholds that a slider can take, `threshold` among them. Each pixel's
     index counts the ticks below its score, so a browser applies any of them exactly, unaided.
     """
+
+    # The veil is checkered and of a middle tone, so that dark and light both show against it.
+    veil, square, contrast = (112, 118, 156, 232), 8, 18
 
     def __init__(
         self,
@@ -135,7 +133,7 @@ class Selection(Indexed):
     def colors(self) -> np.ndarray:  # type: ignore[override]
         tick = 0 if self.ticks is None else np.abs(self.ticks - self.threshold).argmin()
         colors = np.zeros((256, 4), np.uint8)
-        colors[(np.arange(256) > tick) == self.inverted] = VEIL
+        colors[(np.arange(256) > tick) == self.inverted] = self.veil
         return colors
 
 
@@ -203,10 +201,11 @@ class Dots(Mark):
 class Text(Mark):
     """A few characters centered on each point: one string, or one for each point.
 
-    They are left out while over `MOST_TEXTS` are in view.
+    They are left out while over `most` are in view.
     """
 
     text: str | Sequence[str]
+    most = 200
 
     @property
     def texts(self) -> list[str]:

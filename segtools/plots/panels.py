@@ -19,6 +19,7 @@ class Panel:
     xlim: Limits  # left, right
     ylim: Limits  # bottom, top
     aspect: float  # width over height
+    zooms = False  # in an explorer, together with the image
 
     def __init__(self, title: str, layers: tuple[Layer, ...]) -> None:
         self.title = title
@@ -26,7 +27,10 @@ class Panel:
         self.marks = [layer for layer in layers if isinstance(layer, Mark)]
         if len(self.rasters) + len(self.marks) < len(layers):
             raise TypeError("Wrap each array in a layer, such as Photo(image) or Regions(mask).")
-        self.heat = next((layer for layer in self.rasters if isinstance(layer, Heat)), None)
+
+    @property
+    def heat(self) -> Heat | None:
+        return next((layer for layer in self.rasters if isinstance(layer, Heat)), None)
 
 
 class Picture(Panel):
@@ -36,7 +40,7 @@ class Picture(Panel):
     index of a volume's slice, which an explorer lets the student paint on.
     """
 
-    xlabel, ylabel = "column", "row"
+    xlabel, ylabel, zooms = "column", "row", True
 
     def __init__(
         self,

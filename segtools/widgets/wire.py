@@ -1,31 +1,30 @@
 """Frames as the browser receives them: a JSON description, and arrays packed into a few stores."""
 
-import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import imagecodecs
 import numpy as np
 
-from segtools.plots.layers import (
-    MOST_TEXTS,
-    VEIL,
-    VEIL_CONTRAST,
-    VEIL_SQUARE,
-    Heat,
-    Layer,
-    Mark,
-    Photo,
-    Raster,
-    Selection,
-    Text,
-)
-from segtools.plots.panels import Chart, Panel, Picture
+from segtools.plots import Dots, Heat, Line, Photo, Regions, Selection, Text
+from segtools.plots.layers import Layer, Mark, Raster
+from segtools.plots.panels import Panel, Picture
 
 Json = dict[str, Any]
-WORTH_COMPRESSING = 32_000  # bytes; a browser unpacks less than this no sooner than it receives it
+# The attributes from which the browser draws each kind of layer.
+_DRAWN_FROM = {
+    Photo: ("pixels", "values"),
+    Regions: ("indices", "colors", "cased"),
+    Heat: ("indices", "colors", "name", "low", "high"),
+    Selection: ("indices", "ticks", "inverted", "veil", "square", "contrast"),
+    Line: ("points", "color", "label", "opacity", "width", "dashed", "dotted", "filled", "upto"),
+    Dots: ("points", "color", "label", "opacity", "size", "ringed"),
+    Text: ("points", "color", "label", "opacity", "texts", "most"),
+}
 
 
 @dataclass(frozen=True)
@@ -44,119 +43,56 @@ class Frame:
 class SidePicture(Picture):
     """A picture of something other than the image. It is not drawn on, and does not zoom."""
 
-
-class Encoder:
-    """Sorts arrays into stores. A store is sent only when it changes, so a stroke does not resend
-    the photo, and a threshold does not resend the scores."""
-
-    def __init__(self) -> None:
-        self._stores: dict[str, dict[str, bytes]] = {}
-        self._photos: dict[int, tuple[np.ndarray, str]] = {}  # digests, by the array's id
-
-    def encode(
-        self, frames: Sequence[Frame], magnify: Callable[[Raster], Raster | None], **scene: object
-    ) -> dict[str, dict[str, bytes]]:
-        """Each store's arrays by key. The store "description" holds the JSON."""
-        self._previous, self._stores = self._stores, {"vectors": {}}
-        self._known_photos, self._photos = self._photos, {}
-        self._magnify = magnify
-        self._layers: dict[int, tuple[int, Json]] = {}  # a replay repeats most layers
-        scene["frames"] = [
-            {"panels": [self._panel(panel) for panel in frame.panels], "message": frame.message}
-            for frame in frames
-        ]
-        scene["layers"] = [described for _, described in self._layers.values()]
-        scene["lengths"] = {
-            name: {key: len(data) for key, data in store.items()}
-            for name, store in self._stores.items()
-        }
-        text = json.dumps(scene, default=lambda value: value.tolist()).encode()
-        packed = len(text) > WORTH_COMPRESSING
-        key = f"{'packed' if packed else 'plain'} {_digest(text)}"
-        return self._stores | {"description": {key: _compress(text) if packed else text}}
-
-    def _panel(self, panel: Panel) -> Json:
-        described = {
-            "title": panel.title,
-            "aspect": panel.aspect,
-            "xlim": panel.xlim,
-            "ylim": panel.ylim,
-            "rasters": [self._layer(raster, panel) for raster in panel.rasters],
-            "marks": [self._layer(mark, panel) for mark in panel.marks],
-        }
-        if isinstance(panel, Picture):
-            described["plane"] = panel.plane
-            described["isAside"] = isinstance(panel, SidePicture)
-        if isinstance(panel, Chart):
-            described["chart"] = {
-                "xlabel": panel.xlabel,
-                "ylabel": panel.ylabel,
-                "xticks": list(panel.xticks.items()) or None,
-                "ruled": panel.threshold is not None,
-            }
-        return described
-
-    def _layer(self, layer: Layer, panel: Panel) -> int:
-        """The layer's position in the scene's list."""
-        if id(layer) not in self._layers:
-            if isinstance(layer, Mark):
-                described = self._mark(layer)
-            else:
-                described = self._raster(layer, "photos" if isinstance(layer, Photo) else "rasters")
-                zooms = isinstance(panel, Picture) and not isinstance(panel, SidePicture)
-                if zooms and (detail := self._magnify(layer)):
-                    store = "zoomed_photos" if isinstance(layer, Photo) else "zoomed_rasters"
-                    described["detail"] = self._raster(detail, store)
-            self._layers[id(layer)] = len(self._layers), described
-        return self._layers[id(layer)][0]
-
-    def _raster(self, raster: Raster, store: str) -> Json:
-        if isinstance(raster, Photo):
-            values = raster.values
-            if values.dtype not in (np.uint8, np.uint16, np.float32) or values[0, 0].size > 8:
-                values = np.atleast_3d(values)[..., :8].astype(np.float32)
-            return {
-                "pixels": self._array(store, raster.pixels),
-                "values": self._array(store, values),
-            }
-        described: Json = {
-            "indices": self._array(store, raster.indices),
-            "outlined": raster.outlined,
-            "cased": raster.cased,
-        }
-        if isinstance(raster, Selection):
-            described["checks"] = {"square": VEIL_SQUARE, "contrast": VEIL_CONTRAST}
-        if isinstance(raster, Selection) and raster.ticks is not None:
-            ticks = self._array("vectors", raster.ticks)
-            return described | {"ticks": ticks, "veil": VEIL, "inverted": raster.inverted}
-        if isinstance(raster, Heat):
-            limits = np.nan_to_num([raster.low, raster.high])
-            described["scale"] = {"name": raster.name, "low": limits[0], "high": limits[1]}
-        return described | {"colors": self._array("vectors", raster.colors)}
-
-    def _mark(self, mark: Mark) -> Json:
-        style = {field.name: getattr(mark, field.name) for field in fields(mark)[2:]}
-        if isinstance(mark, Text):
-            style |= {"text": mark.texts, "most": MOST_TEXTS}
-        points = self._array("vectors", mark.points)
-        return {"kind": type(mark).__name__.lower(), "points": points, **style}
-
-    def _array(self, store: str, array: np.ndarray) -> Json:
-        _, digest = self._known_photos.get(id(array)) or (array, _digest(array.tobytes()))
-        if store == "photos":  # large, and the same from stroke to stroke
-            self._photos[id(array)] = array, digest
-        key, packed = f"{array.dtype}{array.shape}{digest}", array.nbytes > WORTH_COMPRESSING
-        entries = self._stores.setdefault(store, {})
-        if key not in entries:
-            known = self._previous.get(store, {}).get(key)
-            entries[key] = known or (_compress(array.tobytes()) if packed else array.tobytes())
-        layout = {"type": str(array.dtype), "shape": array.shape, "packed": packed}
-        return {"store": store, "key": key, **layout}
+    zooms = False
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+def encode(
+    frames: Sequence[Frame], magnify: Callable[[Raster], Raster | None], **scene: object
+) -> dict[str, bytes]:
+    """The bytes of each store. The one named "description" holds the JSON.
+
+    A store is sent only when it changes, so a stroke does not resend the photo, and a threshold
+    does not resend the scores.
+    """
+    stores: dict[str, Any] = defaultdict(bytearray)
+    arrays: dict[str, Json] = {}
+    layers: list[Json] = []
+
+    def stored(array: np.ndarray, store: str) -> Json:
+        if store.endswith("photos"):  # as much as a readout needs
+            is_short = array.dtype in (np.uint8, np.uint16)
+            array = np.atleast_3d(array)[..., :8].astype(array.dtype if is_short else np.float32)
+        data = array.tobytes()
+        if (key := f"{store} {array.dtype} {array.shape} {checksum(data)}") not in arrays:
+            arrays[key] = {"store": store, "start": len(stores[store]), "length": len(data)}
+            stores[store] += data
+        return {"key": key, "type": str(array.dtype), "shape": array.shape}
+
+    def described(layer: Layer, prefix: str = "") -> Json:
+        kind = next(kind for kind in _DRAWN_FROM if isinstance(layer, kind))
+        store = "photos" if kind is Photo else "marks" if isinstance(layer, Mark) else "rasters"
+        facts = {name: getattr(layer, name) for name in _DRAWN_FROM[kind]}
+        for name, value in facts.items():
+            if isinstance(value, np.ndarray):
+                facts[name] = stored(value, prefix + store)
+        return facts | {"kind": kind.__name__.lower()}
+
+    @cache  # a replay repeats most layers
+    def listed(layer: Layer, zooms: bool) -> int:
+        detail = magnify(layer) if zooms and isinstance(layer, Raster) else None
+        layers.append(described(layer) | {"detail": detail and described(detail, "zoomed_")})
+        return len(layers) - 1
+
+    def with_layers(panel: Panel) -> Json:
+        rasters = [listed(raster, panel.zooms) for raster in panel.rasters]
+        marks = [listed(mark, False) for mark in panel.marks]
+        return vars(panel) | {"zooms": panel.zooms, "rasters": rasters, "marks": marks}
+
+    shown = [{"panels": list(map(with_layers, f.panels)), "message": f.message} for f in frames]
+    scene |= {"frames": shown, "layers": layers, "arrays": arrays}
+    return {**stores, "description": json.dumps(scene, default=lambda x: x.tolist()).encode()}
 
 
-def _compress(data: bytes) -> bytes:
-    return bytes(imagecodecs.deflate_encode(data, level=1))
+def checksum(data: bytes) -> str:
+    """Tells arrays apart, at a twentieth of the cost of SHA-256."""
+    return f"{imagecodecs.deflate_crc32(data):08x}{imagecodecs.deflate_adler32(data):08x}"

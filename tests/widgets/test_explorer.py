@@ -340,7 +340,7 @@ def test_no_message_is_too_large_for_colab(monkeypatch):
 
     monkeypatch.setattr(explorer.widget, "_send", weigh)
     explorer.image, explorer.shapes = noise, Rectangle(0, 0, 600, 600)
-    explorer.widget.show({"description": {"plain": b""}, "photos": {"large": bytes(2_000_000)}})
+    explorer.widget.show({"description": b"", "photos": np.random.default_rng(0).bytes(2_000_000)})
     explorer.widget.send_state("photos_0")  # with no kernel, ipywidgets 7 sends only on demand
     assert explorer.widget.has_trait("photos_7")
     assert 256 * 1024 < max(sizes) < 512 * 1024

@@ -7,6 +7,7 @@ import secrets
 import shutil
 import sys
 import zipfile
+import zlib
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -34,6 +35,11 @@ def jpeg(pixels, **options):
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "JPEG", **options)
     return file.getvalue()
+
+
+def sent(explorer):
+    """The text that the browser has, which follows its stamp."""
+    return zlib.decompress(explorer.widget.description_0[16:])
 
 
 def state(explorer):
@@ -228,7 +234,7 @@ def test_two_kernels_lose_neither_photo(run_cell, tmp_path, monkeypatch):
     monkeypatch.setattr(memory, "_written_here", written_by_second)
     second.view.respond([{"type": "upload", "name": "new.jpg", "contents": jpeg(COINS[9:])}])
     (aside,) = tmp_path.glob("*.segtools")
-    assert aside.name.encode() in second.widget.description_0
+    assert aside.name.encode() in sent(second)
     monkeypatch.setattr(memory, "_written_here", written_by_first)
     assert state(run_cell()) == done
     run_cell.restart()
@@ -270,7 +276,7 @@ def test_one_file_holds_a_lesson_and_finds_each_explorer(run_cell, tmp_path, mon
     monkeypatch.setenv("SEGTOOLS_NOTEBOOK", "01_color")
     stranger = run_cell(image=COINS[1:], cell="b")
     stranger.view.respond([{"type": "load", "name": name, "contents": contents}])
-    assert b"explorers of 00_pixels" in stranger.widget.description_0 and not stranger.past
+    assert b"explorers of 00_pixels" in sent(stranger) and not stranger.past
 
 
 def test_an_upload_stays_out_of_the_still_picture(run_cell):
@@ -279,7 +285,7 @@ def test_an_upload_stays_out_of_the_still_picture(run_cell):
         return run_cell()._repr_mimebundle_()[0]["image/png"]
 
     assert picture(COINS) == picture(255 - COINS)
-    assert b"stays out of the saved notebook" in run_cell().widget.description_0
+    assert b"stays out of the saved notebook" in sent(run_cell())
 
 
 def test_a_download_keeps_the_files_scale_through_a_restart_and_a_work_file(run_cell, tmp_path):
@@ -320,7 +326,7 @@ def test_a_folder_that_cannot_be_written_is_reported(run_cell, tmp_path):
     (tmp_path / "work").touch()
     explorer = run_cell()
     explorer.view.respond([BOX])
-    assert b"Press Save work" in explorer.widget.description_0 and len(explorer.shapes) == 1
+    assert b"Press Save work" in sent(explorer) and len(explorer.shapes) == 1
 
 
 def test_a_cell_that_was_stopped_runs_again(run_cell, monkeypatch):
@@ -337,4 +343,4 @@ def test_a_cell_that_was_stopped_runs_again(run_cell, monkeypatch):
 
 def test_in_colab_the_explorer_says_to_save_work(run_cell, monkeypatch):
     monkeypatch.setitem(sys.modules, "google.colab", object())
-    assert b"Colab wipes its disk" in run_cell().widget.description_0
+    assert b"Colab wipes its disk" in sent(run_cell())

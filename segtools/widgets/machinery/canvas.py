@@ -1,13 +1,13 @@
 """The one custom widget. It carries scenes to the browser and events back, in small messages."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import anywidget
+import imagecodecs
 import traitlets
 
-from segtools.widgets.wire import Json
+from segtools.widgets.wire import Json, checksum
 
 # Colab loses messages of about 1 MB, and may add a third to their size on the way.
 PIECE_BYTES = 256 * 1024
@@ -40,24 +40,22 @@ class Canvas(anywidget.AnyWidget):
             toolbar={"maxBytes": MAX_UPLOAD_BYTES, "pieceBytes": PIECE_BYTES} | toolbar
         )
         self._respond = respond
-        self._arrived: dict[str, dict[int, bytes]] = {}  # the pieces that precede a request
-        self._uploads: dict[str, list[bytes]] = {}
+        self._arrived: dict[str, dict[int, bytes]] = {}  # the pieces of each window's upload
         self._answers: dict[str, Json] = {}  # the last one for each window that shows the widget
         self.on_msg(self._receive)
 
     def __repr__(self) -> str:
         return "Canvas()"
 
-    def show(self, stores: Mapping[str, Mapping[str, bytes]]) -> None:
+    def show(self, stores: Mapping[str, bytes]) -> None:
         """Replace what is shown. Each piece starts with its store's stamp, so none can be stale."""
-        listed, changes = {}, {}
-        for name, store in stores.items():
-            stamp = hashlib.sha256(" ".join(store).encode()).hexdigest()[:8]
-            size = sum(map(len, store.values()))
-            listed[name] = {"stamp": stamp, "pieces": max(1, -(-size // PIECE_BYTES))}
-            if self.manifest.get("stores", {}).get(name) != listed[name]:
-                for number, piece in enumerate(_pieces(b"".join(store.values()))):
-                    changes[f"{name}_{number}"] = stamp.encode() + piece
+        listed, changes = {}, dict[str, bytes]()
+        for name, contents in stores.items():
+            stamp, listed[name] = checksum(contents), self.manifest.get(name, {})
+            if listed[name].get("stamp") != stamp:
+                pieces = _pieces(bytes(imagecodecs.deflate_encode(contents, level=1)))
+                listed[name] = {"stamp": stamp, "pieces": len(pieces)}
+                changes |= {f"{name}_{k}": stamp.encode() + piece for k, piece in enumerate(pieces)}
         if added := [name for name in changes if not self.has_trait(name)]:
             self.add_traits(**{name: traitlets.Bytes().tag(sync=True) for name in added})
         batches: list[Json] = [{}]
@@ -65,8 +63,7 @@ class Canvas(anywidget.AnyWidget):
             if sum(map(len, batches[-1].values())) + len(piece) > 1.25 * PIECE_BYTES:
                 batches.append({})
             batches[-1][name] = piece
-        (description,) = stores["description"]
-        batches[-1]["manifest"] = {"stores": listed, "description": description}
+        batches[-1]["manifest"] = listed
         for batch in batches:
             with self.hold_sync():
                 for name, value in batch.items():
@@ -74,44 +71,35 @@ class Canvas(anywidget.AnyWidget):
 
     def _receive(self, _widget: object, request: Json, buffers: Sequence[memoryview]) -> None:
         sender = request["sender"]
-        answer = {"type": "done", "sender": sender, "request": request["request"]}
+        arrived = self._arrived.setdefault(sender, {})
         if self._answers.get(sender, {}).get("request") == request["request"]:
             if "events" in request:  # a repeat, which must not be applied twice
                 self.send(self._answers[sender])
-            return
-        if "piece" in request:
-            self._arrived.setdefault(sender, {})[request["piece"]] = bytes(buffers[0])
-            return
-        if len(self._arrived.get(sender, {})) < request["pieces"]:
-            return  # one was lost, and will come with the repeat
-        data = b"".join(piece for _, piece in sorted(self._arrived.pop(sender, {}).items()))
+        elif "piece" in request:
+            arrived[request["piece"]] = bytes(buffers[0])
+        elif len(arrived) >= request["pieces"]:  # or else one was lost, and comes with the repeat
+            if request["events"][-1]["type"] in ("upload", "load"):
+                request["events"][-1]["contents"] = b"".join(map(arrived.pop, sorted(arrived)))
+            self._answer(request["events"], {"sender": sender, "request": request["request"]})
+
+    def _answer(self, events: list[Json], answer: Json) -> None:
         self.send(answer | {"type": "heard"})
         try:
-            events = [self._unwrapped(event, sender, data) for event in request["events"]]
-            complete = [event for event in events if event is not None]
-            if complete and (file := self._respond(complete)):
+            if any(event["type"] == "resend" for event in events):
+                for name, store in self.manifest.items():
+                    for number in range(store["pieces"]):
+                        self.send_state(f"{name}_{number}")
+                self.send_state("manifest")
+            events = [event for event in events if event["type"] not in ("resend", "part")]
+            if events and (file := self._respond(events)):
                 pieces = _pieces(file[1])
                 for piece in pieces:
                     self.send(answer | {"type": "piece"}, buffers=[piece])
                 answer |= {"filename": file[0], "pieces": len(pieces)}
         finally:
-            self._answers[sender] = answer | {"description": self.manifest["description"]}
-            self.send(self._answers[sender])
-
-    def _unwrapped(self, event: Json, sender: str, data: bytes) -> Json | None:
-        """The event for `respond`, or None for one that concerns only the transport."""
-        if event["type"] == "resend":
-            for name, store in self.manifest["stores"].items():
-                for number in range(store["pieces"]):
-                    self.send_state(f"{name}_{number}")
-            self.send_state("manifest")
-            return None
-        if "last" not in event:
-            return event
-        if event["first"]:
-            self._uploads[sender] = []
-        self._uploads[sender].append(data)
-        return event | {"contents": b"".join(self._uploads.pop(sender))} if event["last"] else None
+            answer |= {"type": "done", "description": self.manifest["description"]["stamp"]}
+            self._answers[answer["sender"]] = answer
+            self.send(answer)
 
 
 def _pieces(data: bytes) -> list[bytes]:

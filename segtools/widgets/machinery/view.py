@@ -20,7 +20,7 @@ from segtools.widgets.machinery.lesson import lesson
 from segtools.widgets.machinery.memory import Memory
 from segtools.widgets.machinery.places import is_remembering, place_in_notebook
 from segtools.widgets.tools import TOOLS, shape_from
-from segtools.widgets.wire import Encoder, Frame, Json
+from segtools.widgets.wire import Frame, Json, encode
 
 _IN_COLAB = "Colab wipes its disk when the session ends. Press Save work to keep your work."
 _COLAB_STORES = "Colab may store what an explorer shows, your image too, in the notebook."
@@ -34,7 +34,6 @@ class View:
 
     def __init__(self, explorer: Experiment) -> None:
         self.explorer, self.is_closed = explorer, False
-        self._encoder = Encoder()
         self._memory: Memory | None = None
         self._problem = self._note = ""
         self._window: Json | None = None  # what a zoomed browser looks at
@@ -65,7 +64,7 @@ class View:
     def close(self) -> None:
         with self.explorer.lock:  # a last gesture may still be on its way to the disk
             self.explorer.on_change = lambda was_stopped: None
-            self.is_closed, self._memory, self._encoder = True, None, Encoder()
+            self.is_closed, self._memory = True, None
             self.canvas.close()
             self.explorer.drop_results()  # IPython's Out keeps every explorer that it has shown
 
@@ -99,7 +98,7 @@ class View:
             self._window = None
         last = explorer.shapes[-1] if explorer.shapes else None
         has_nodes = "nodes" in explorer.tools and isinstance(last, Polygon)
-        stores = self._encoder.encode(
+        stores = encode(
             self._shown,
             lambda layer: self._magnified(layer, patient),
             revision=self._revision,

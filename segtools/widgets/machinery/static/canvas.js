@@ -61,7 +61,7 @@ class App {
 
   /** Show the scene that the model holds. If a piece of it was lost, ask for it again. */
   load() {
-    const { description } = this.model.get("manifest");
+    const description = this.model.get("manifest").description?.stamp;
     if (!description || description === this.description) return;
     const stores = readStores(this.model);
     if (!stores) return this.askAgain();
@@ -69,7 +69,7 @@ class App {
     this.loading = this.loading
       .then(async () => {
         if (description !== this.description) return; // a newer one is waiting
-        const { scene, arrays } = await unpackScene(stores, description, this.arrays);
+        const { scene, arrays } = await unpackScene(stores, this.arrays);
         const before = this.scene;
         Object.assign(this, { scene, arrays });
         if (scene.subject !== before?.subject) {
@@ -81,12 +81,12 @@ class App {
           this.player.load(scene.frames.length);
           this.code.hidden = true;
         }
+        this.draw(); // first, since it measures the page, which costs a layout after each change
         this.root.dataset.shape = JSON.stringify(scene.shape);
         this.files.update(scene.files);
         this.call.textContent = scene.call;
         this.note.textContent = scene.note;
         this.hover(null);
-        this.draw();
         this.zoom.sharpenSoon();
         this.showActivity();
       })
@@ -209,7 +209,7 @@ class App {
     this.root.dataset.offline = Boolean(silence);
     this.root.setAttribute("aria-busy", (mailbox.busy || Boolean(this.zoom.timer)) && !this.isOffline);
     const [event] = mailbox.events;
-    this.task.data = event?.last === false ? `Uploading, ${Math.round(100 * event.share)}%…` : "Working…";
+    this.task.data = event?.type === "part" ? `Uploading, ${Math.round((100 * event.start) / event.size)}%…` : "Working…";
     if (!scene) return;
     this.controls.update();
     // The threshold needs no answer from Python.

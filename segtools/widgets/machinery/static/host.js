@@ -1,6 +1,6 @@
 // Everything that depends on the notebook's host: buffers, messages, files and keys.
 
-const STAMP_BYTES = 8;
+const STAMP_BYTES = 16;
 const PIECES_PER_REQUEST = 8;
 const PATIENCE_MS = 2500; // then a request is repeated
 const ARRAY_TYPES = {
@@ -19,7 +19,7 @@ function bytesOf(data) {
 /** Each store's pieces as they stand in the model, or null if one is missing or stale. */
 function readStores(model) {
   const stores = {};
-  for (const [name, { stamp, pieces }] of Object.entries(model.get("manifest").stores)) {
+  for (const [name, { stamp, pieces }] of Object.entries(model.get("manifest"))) {
     stores[name] = [];
     for (let number = 0; number < pieces; number++) {
       const piece = bytesOf(model.get(`${name}_${number}`) || new ArrayBuffer(0));
@@ -31,31 +31,22 @@ function readStores(model) {
 }
 
 /** The scene, and its arrays as a Map by key. Those in `known` are not unpacked again. */
-async function unpackScene(stores, description, known) {
-  const joined = {};
-  const contents = (name) => (joined[name] ??= join(stores[name]));
-  const text = contents("description");
-  const scene = JSON.parse(
-    new TextDecoder().decode(description.startsWith("packed") ? await inflate(text) : text),
-  );
-  const places = {};
-  for (const [name, lengths] of Object.entries(scene.lengths)) {
-    let end = 0;
-    for (const [key, length] of Object.entries(lengths)) places[name + key] = [end, (end += length)];
-  }
-  const unpack = async ({ store, key, type, shape, packed }) => {
-    const bytes = contents(store).slice(...places[store + key]);
-    return { shape, data: new ARRAY_TYPES[type](packed ? await inflate(bytes) : bytes.buffer) };
-  };
-  const pending = new Map();
+async function unpackScene(stores, known) {
+  const unpacked = {};
+  const contents = async (name) => (unpacked[name] ??= await inflate(join(stores[name])));
+  const scene = JSON.parse(new TextDecoder().decode(await contents("description")));
+  const arrays = new Map();
   for (const part of scene.layers.flatMap((layer) => [layer, layer.detail ?? {}]).flatMap(Object.values)) {
-    if (part?.key && !pending.has(part.key)) pending.set(part.key, known.get(part.key) ?? unpack(part));
+    if (!part?.key || arrays.has(part.key)) continue;
+    const { store, start, length } = scene.arrays[part.key];
+    const bytes = known.has(part.key) ? null : (await contents(store)).slice(start, start + length);
+    arrays.set(part.key, known.get(part.key) ?? { shape: part.shape, data: new ARRAY_TYPES[part.type](bytes.buffer) });
   }
   for (const panel of scene.frames.flatMap((frame) => frame.panels)) {
     for (const kind of ["rasters", "marks"]) panel[kind] = panel[kind].map((index) => scene.layers[index]);
+    panel.chart = "xticks" in panel;
   }
-  const arrays = await Promise.all(pending.values());
-  return { scene, arrays: new Map([...pending.keys()].map((key, index) => [key, arrays[index]])) };
+  return { scene, arrays };
 }
 
 function join(pieces) {
@@ -65,12 +56,15 @@ function join(pieces) {
   return whole;
 }
 
-function inflate(bytes) {
+/** A `Response` would be shorter, but it waits its turn behind the page's other tasks, many times. */
+async function inflate(bytes) {
   const { readable, writable } = new DecompressionStream("deflate");
-  const writer = writable.getWriter();
+  const [writer, reader] = [writable.getWriter(), readable.getReader()];
   writer.write(bytes);
   writer.close();
-  return new Response(readable).arrayBuffer();
+  const pieces = [];
+  for (let piece; !(piece = await reader.read()).done; ) pieces.push(piece.value);
+  return join(pieces);
 }
 
 /**
@@ -110,8 +104,7 @@ class Mailbox {
     });
     for (let start = 0, end; start === 0 || start < file.size; start = end) {
       end = start + PIECES_PER_REQUEST * this.pieceBytes;
-      const share = start / file.size;
-      const event = { type, name: file.name, first: start === 0, last: end >= file.size, share };
+      const event = { type: end < file.size ? "part" : type, name: file.name, start, size: file.size };
       this.post(event, contents.slice(start, end));
     }
   }
@@ -122,7 +115,7 @@ class Mailbox {
       let size = 0;
       const end = this.waiting.findIndex(({ event }) => {
         size += JSON.stringify(event).length;
-        return size > this.pieceBytes / 4 || /^(upload|load|download|picture|code)$/.test(event.type);
+        return size > this.pieceBytes / 4 || /^(part|upload|load|download|picture|code)$/.test(event.type);
       });
       const letters = this.waiting.splice(0, end < 0 ? Infinity : end + 1);
       this.inFlight = { request: this.count++, letters, pieces: [], wait: PATIENCE_MS };
@@ -142,11 +135,11 @@ class Mailbox {
     }, wait);
     const events = letters.map((letter) => letter.event);
     const { buffer = new ArrayBuffer(0) } = letters.at(-1);
-    const pieces = Math.ceil(buffer.byteLength / this.pieceBytes);
+    const first = (events.at(-1).start ?? 0) / this.pieceBytes; // a file's pieces are numbered throughout
+    const pieces = first + Math.ceil(buffer.byteLength / this.pieceBytes);
     try {
-      for (let piece = 0; piece < pieces; piece++) {
-        const bytes = buffer.slice(piece * this.pieceBytes, (piece + 1) * this.pieceBytes);
-        this.model.send({ sender: this.sender, request, piece }, undefined, [bytes]);
+      for (let piece = first, start = 0; piece < pieces; piece++) {
+        this.model.send({ sender: this.sender, request, piece }, undefined, [buffer.slice(start, (start += this.pieceBytes))]);
       }
       this.model.send({ sender: this.sender, request, events, pieces });
     } catch {

@@ -63,7 +63,7 @@ function fitGrid(panels, columns, width, height, photoAspect) {
   for (let tall = rowHeight; ; tall *= 0.97) {
     const wished = clamp(tall * Math.min(photoAspect, 1.25), Math.min(CHART_HEIGHTS[0], 1.4 * tall), CHART_HEIGHTS[1]);
     const sizes = panels.map((panel) => {
-      const legend = panel.chart || panel.rasters.some((raster) => raster.scale) ? LEGEND_HEIGHT : 0;
+      const legend = panel.chart || panel.rasters.some((raster) => raster.kind === "heat") ? LEGEND_HEIGHT : 0;
       const fitting = panel.plane && columns === 1 ? width / aspectOf(panel) : Infinity; // a sliver shrinks alone
       return sizeOf(panel, Math.floor(Math.max(1, Math.min(panel.chart ? wished : tall, rowHeight - legend, fitting))));
     });

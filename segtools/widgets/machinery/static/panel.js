@@ -24,7 +24,7 @@ class PanelView {
     const { scene, arrays, zoom } = this.app;
     Object.assign(this, { panel, arrays });
     // A picture of the image, or of a slice, has a `size` in its pixels. It can be zoomed.
-    const isOfImage = !panel.chart && !panel.isAside && (scene.shape.length === 2 || panel.plane);
+    const isOfImage = panel.zooms && (scene.shape.length === 2 || panel.plane);
     this.size = isOfImage ? scene.shape.filter((_, axis) => axis !== panel.plane?.[0]) : null;
     this.part = this.size ? zoom.partOf(this) : WHOLE;
     this.layers = panel.rasters.map((raster) => zoom.sharpest(raster, this.part));
@@ -73,7 +73,7 @@ class PanelView {
   }
 
   get followsThreshold() {
-    return this.panel.chart?.ruled || this.panel.rasters.some((raster) => raster.ticks);
+    return typeof this.panel.threshold === "number" || this.panel.rasters.some((raster) => raster.ticks);
   }
 
   paint(threshold) {
@@ -111,7 +111,7 @@ class PanelView {
     const { data } = this.arrays.get(mark.points.key);
     const color = colorOf(mark);
     if (mark.kind === "text") {
-      const inView = mark.text
+      const inView = mark.texts
         .map((text, i) => ({ text, x: this.screenX(data[2 * i]), y: this.screenY(data[2 * i + 1]) }))
         .filter(({ x, y }) => x >= 0 && x <= this.width && y >= 0 && y <= this.height);
       if (inView.length > mark.most) return [];
@@ -142,9 +142,10 @@ class PanelView {
   }
 
   drawAxes(threshold) {
-    const { xlabel, ylabel, ruled } = this.panel.chart;
+    const { xlabel, ylabel } = this.panel;
     const { width, height } = this;
-    const xticks = this.panel.chart.xticks ?? roundTicks(this.panel.xlim, width / 36).map((x) => [x, x]);
+    const given = Object.entries(this.panel.xticks).map(([x, value]) => [+x, value]);
+    const xticks = given.length ? given : roundTicks(this.panel.xlim, width / 36).map((x) => [x, x]);
     const yticks = roundTicks(this.panel.ylim, height / 22);
     const ticks = [
       ...xticks.map(([x]) => `M${this.screenX(x)} ${height}v4`),
@@ -159,7 +160,7 @@ class PanelView {
       ),
       make("text", { x: width / 2, y: height + 27 }, xlabel),
       make("text", { transform: upright }, ylabel),
-      ruled ? make("path", { class: "segtools-rule", d: `M${this.screenX(threshold)} 0V${height}` }) : "",
+      this.panel.threshold !== null ? make("path", { class: "segtools-rule", d: `M${this.screenX(threshold)} 0V${height}` }) : "",
     ];
   }
 
@@ -170,14 +171,14 @@ class PanelView {
         style: `background: ${background}; opacity: ${opacity}`,
       });
     const bars = this.panel.rasters
-      .filter((raster) => raster.scale)
-      .map(({ scale, colors }) => {
+      .filter((raster) => raster.kind === "heat")
+      .map(({ name, low, high, colors }) => {
         const { data } = this.arrays.get(colors.key);
         const stops = [1, 33, 65, 96, 128, 160, 191, 223, 255].map(
           (index) => `rgb(${data.subarray(4 * index, 4 * index + 3)})`,
         );
         const bar = swatch("bar", `linear-gradient(to right, ${stops})`);
-        return make("span", {}, `${scale.name} ${brief(scale.low, 3)}`, bar, brief(scale.high, 3));
+        return make("span", {}, `${name} ${brief(low, 3)}`, bar, brief(high, 3));
       });
     const marks = this.panel.marks
       .filter((mark) => mark.label)

@@ -15,17 +15,17 @@ function paintRaster(context, scratch, raster, part, arrays, threshold, density)
     return;
   }
   const { data, shape } = arrays.get(raster.indices.key);
-  const colors = raster.ticks
-    ? veilColors(arrays.get(raster.ticks.key).data, threshold, raster)
+  const colors = raster.veil
+    ? veilColors(raster.ticks && arrays.get(raster.ticks.key).data, threshold, raster)
     : new Uint32Array(arrays.get(raster.colors.key).data.buffer);
   const image = new ImageData(width, height);
   const out = new Uint32Array(image.data.buffer);
-  const reach = raster.outlined ? Math.round(1.5 * density) : 0;
+  const reach = raster.kind === "regions" ? Math.round(1.5 * density) : 0;
   const [rows, columns] = [height, width].map((side, axis) => sources(side, shape[axis], part[axis], reach));
   const shown = sampled(data, shape[1], rows, columns);
-  if (raster.outlined) colorWithOutlines(out, width, shown, colors, reach, raster.cased);
+  if (reach) colorWithOutlines(out, width, shown, colors, reach, raster.cased);
   else for (let pixel = 0; pixel < out.length; pixel++) out[pixel] = colors[shown[pixel]];
-  if (raster.checks) lightenSquares(out, width, raster.checks.square * density, raster.checks.contrast * 0x010101);
+  if (raster.veil) lightenSquares(out, width, raster.square * density, raster.contrast * 0x010101);
   if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
   scratch.getContext("2d").putImageData(image, 0, 0);
   context.drawImage(scratch, 0, 0);
@@ -72,7 +72,7 @@ function sources(shown, stored, [start, span], margin) {
 
 /** An index counts the ticks below a pixel's score, so a threshold is only a change of colors. */
 function veilColors(ticks, threshold, { veil, inverted }) {
-  const distances = ticks.map((tick) => Math.abs(tick - threshold));
+  const distances = ticks?.map((tick) => Math.abs(tick - threshold)) ?? [0];
   const nearest = distances.indexOf(Math.min(...distances));
   const [color] = new Uint32Array(Uint8Array.from(veil).buffer);
   return new Uint32Array(256).map((_, index) => (index > nearest === inverted ? color : 0));
@@ -132,14 +132,14 @@ function readout(view, point) {
   const names = ["plane", "row", "column"].slice(-place.length);
   const parts = [place.map((value, axis) => `${names[axis]} ${value}`).join(", ")];
   for (const layer of view.layers) {
-    const { values, indices, scale } = layer.raster;
+    const { values, indices, kind, name, low, high } = layer.raster;
     if (values) {
       const found = valuesIn(layer, values);
       const text = `${found.length === 3 ? "RGB" : "value"} ${found.map((value) => brief(value)).join(", ")}`;
       parts.push(found.some(Number.isNaN) ? "no data" : text);
-    } else if (scale && valuesIn(layer, indices)[0] > 0) {
-      const value = scale.low + ((valuesIn(layer, indices)[0] - 1) / 254) * (scale.high - scale.low);
-      parts.push(`${scale.name} ≈ ${brief(value, 2)}`);
+    } else if (kind === "heat" && valuesIn(layer, indices)[0] > 0) {
+      const value = low + ((valuesIn(layer, indices)[0] - 1) / 254) * (high - low);
+      parts.push(`${name} ≈ ${brief(value, 2)}`);
     }
   }
   return parts.join(" · ");
