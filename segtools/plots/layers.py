@@ -1,7 +1,7 @@
 """What a panel can hold: rasters, which stretch over it, and marks, which have coordinates."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -98,6 +98,7 @@ class Heat(Indexed):
         self.colors[1:] = colormaps[colormap](np.linspace(0, 1, 255), alpha=opacity, bytes=True)
 
 
+@dataclass(eq=False)
 class Selection(Indexed):
     """Veil every pixel but those with `scores > threshold`, or the True pixels of a mask.
 
@@ -108,26 +109,20 @@ class Selection(Indexed):
     # The veil is checkered and of a middle tone, so that dark and light both show against it.
     veil, square, contrast = (112, 118, 156, 232), 8, 18
 
-    def __init__(
-        self,
-        scores: ArrayLike,
-        threshold: float = 0.5,
-        ticks: np.ndarray | None = None,
-        *,
-        inverted: bool = False,
-    ) -> None:
-        self.inverted = inverted
-        self.scores, self.threshold, self.ticks = np.asarray(scores), threshold, ticks
+    scores: ArrayLike
+    threshold: float = 0.5
+    ticks: np.ndarray | None = None
+    inverted: bool = field(default=False, kw_only=True)
 
     def showing(self, scores: np.ndarray) -> "Selection":
         """Other scores under the same threshold."""
-        return Selection(scores, self.threshold, self.ticks, inverted=self.inverted)
+        return replace(self, scores=scores)
 
     @cached_property
     def indices(self) -> np.ndarray:  # type: ignore[override]
         if self.ticks is None:
-            return (self.scores > self.threshold).astype(np.uint8)
-        return _count_ticks_below(self.scores, self.ticks[:255])
+            return (np.asarray(self.scores) > self.threshold).astype(np.uint8)
+        return _count_ticks_below(np.asarray(self.scores), self.ticks[:255])
 
     @property
     def colors(self) -> np.ndarray:  # type: ignore[override]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
 from segtools.files.pictures import PALETTE_RGB
 from segtools.plots.layers import Photo
@@ -46,13 +47,8 @@ def _as_seen(labels: np.ndarray, spacing: np.ndarray, turn: float) -> np.ndarray
     )
     radius = np.sqrt(np.max(squares, where=solid[box], initial=0)) + np.linalg.norm(spacing)
 
-    down, level = np.array([1, 0, 0]), np.array([0, np.cos(turn), -np.sin(turn)])
-    axes = [
-        np.cos(TILT) * down - np.sin(TILT) * level,
-        np.array([0, -np.sin(turn), -np.cos(turn)]),
-        np.cos(TILT) * level + np.sin(TILT) * down,
-    ]
-    matrix = 2 * radius / RAYS * np.transpose(axes) / spacing[:, None]
+    axes = Rotation.from_euler("XY", [-turn - np.pi / 2, TILT]).as_matrix()
+    matrix = 2 * radius / RAYS * axes / spacing[:, None]
     offset = center - matrix.sum(axis=1) * (RAYS - 1) / 2
     return ndimage.affine_transform(labels, matrix, offset, (RAYS,) * 3, None, 0, "grid-constant")
 

@@ -41,17 +41,15 @@ def _pieces_left(shape: Shape, eraser: Shape) -> list[Any]:
         return []
     along = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
     traced = np.zeros(len(path), bool)
-    for first, last in _runs(near):
-        if along[last] - along[first] > 3 * reach:  # more than a dab or a crossing
-            traced[first : last + 1] = True
+    for run in np.ma.clump_masked(np.ma.array(along, mask=near)):
+        traced[run] = np.ptp(along[run]) > 3 * reach  # more than a dab or a crossing
     if not traced.any():
         return [shape]
     pieces = []
-    for first, last in _runs(~traced):
-        if along[last] - along[first] > reach:  # shorter ends were meant to go too
-            is_corner[[first, last]] = True
-            points = path[first : last + 1][is_corner[first : last + 1]]
-            pieces.append(replace(shape, points=points.round(2)))
+    for run in np.ma.clump_unmasked(np.ma.array(along, mask=traced)):
+        if np.ptp(along[run]) > reach:  # shorter ends were meant to go too
+            is_corner[[run.start, run.stop - 1]] = True
+            pieces.append(replace(shape, points=path[run][is_corner[run]].round(2)))
     return pieces
 
 
@@ -63,9 +61,3 @@ def _sampled(corners: np.ndarray, spacing: float) -> tuple[np.ndarray, np.ndarra
     steps = np.arange(places[-1] + 1)
     path = np.column_stack([np.interp(steps, places, axis) for axis in corners.T])
     return path, np.isin(steps, places)
-
-
-def _runs(flags: np.ndarray) -> list[tuple[int, int]]:
-    """The first and last position of each run of True."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
-    return list(zip(edges[::2], edges[1::2] - 1, strict=True))
