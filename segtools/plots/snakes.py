@@ -40,7 +40,7 @@ def contour_picture(
 class LawCharts:
     """Charts of one image's histograms, outside and inside any mask, under the fitted laws."""
 
-    def __init__(self, image: np.ndarray, xlabel: str = "gray level") -> None:
+    def __init__(self, image: np.ndarray) -> None:
         image = as_gray(image)
         self._valid = measured_pixels(image)
         values = image[self._valid]
@@ -51,37 +51,35 @@ class LawCharts:
             self.edges = np.arange(low - 0.5, high + width, width)
         else:
             self.edges = np.linspace(low, high, BARS + 1)
-        self.xlabel, self._bars = xlabel, np.searchsorted(self.edges, image, "right")
+        self._bars = np.searchsorted(self.edges, image, "right")
 
     def heights(self, region: np.ndarray) -> np.ndarray:
         counts = np.bincount(self._bars[region & self._valid], minlength=len(self.edges) + 1)
         return counts[1:-1] / max(counts.sum(), 1) / np.diff(self.edges)
 
-    def chart(
-        self, title: str, mask: np.ndarray, laws: Sequence[Law] = (), top: float | None = None
-    ) -> Chart:
-        heights = self.heights(~mask), self.heights(mask)
+    def peak(self, mask: np.ndarray) -> float:
+        return np.max([self.heights(~mask), self.heights(mask)])
+
+    def chart(self, title: str, mask: np.ndarray, laws: Sequence[Law], top: float) -> Chart:
         values = np.linspace(self.edges[0], self.edges[-1], 400)
+        colors = zip(laws, (NAVY, RED), strict=False)
+        fitted = [Line(values, law.density(values), color) for law, color in colors]
         return Chart(
             title,
-            self.xlabel,
+            "gray level",
             "probability density",
-            Line.histogram(self.edges, heights[0], BLUE, label="outside"),
-            Line.histogram(self.edges, heights[1], ORANGE, label="inside"),
-            *(
-                Line(values, law.density(values), c)
-                for law, c in zip(laws, (NAVY, RED), strict=False)
-            ),
+            Line.histogram(self.edges, self.heights(~mask), BLUE, label="outside"),
+            Line.histogram(self.edges, self.heights(mask), ORANGE, label="inside"),
+            *fitted,
             xlim=(values[0], values[-1]),
-            ylim=(0, top or 1.25 * np.max(heights)),
+            ylim=(0, top),
         )
 
 
 def law_chart(title: str, image: np.ndarray, mask: np.ndarray, laws: Sequence[Law] = ()) -> Chart:
     """The histograms outside and inside the mask as bars, and their fitted laws as lines."""
     charts = LawCharts(image)
-    peak = max(charts.heights(~mask).max(), charts.heights(mask).max())
-    return charts.chart(title, mask, laws, top=1.6 * peak)  # room for the legend
+    return charts.chart(title, mask, laws, top=1.6 * charts.peak(mask))  # room for the legend
 
 
 def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Chart]:
@@ -96,17 +94,8 @@ def terms_charts(result: SnakeResult, moments: Sequence[int] = (-1,)) -> list[Ch
         for curve, (name, color) in zip(curves, styles, strict=True)
     ]
     zero = Line([0, moves[-1]], [0, 0], width=1, dashed=True, opacity=0.5)
-    return [
-        Chart(
-            "Description length",
-            "move",
-            "nats, relative to no contour",
-            zero,
-            *lines,
-            Dots([moves[moment]] * 4, curves[:, moment]),
-        )
-        for moment in moments
-    ]
+    words = "Description length", "move", "nats, relative to no contour"
+    return [Chart(*words, zero, *lines, Dots([moves[k]] * 4, curves[:, k])) for k in moments]
 
 
 def error_chart(

@@ -8,11 +8,6 @@ from segtools.plots.layers import RED, WHITE, Dots, Heat, Line, Mark, Text
 from segtools.plots.panels import Picture
 
 
-def chance_of(label: int, label_values: np.ndarray, planes: np.ndarray) -> np.ndarray:
-    """One label's plane, or zeros if it has no seed."""
-    return planes[label_values == label].sum(axis=0)
-
-
 def chance_map(chances: np.ndarray, name: str = "probability") -> Heat:
     """Probabilities from dark blue at 0 to yellow at 1."""
     return Heat(chances, name, 0, 1, colormap="cividis")
@@ -36,7 +31,7 @@ def grid_edges(down: np.ndarray, across: np.ndarray) -> list[Line]:
     ]
 
 
-def walk_replay(walks: Walks, times: np.ndarray, **style: float) -> list[list[Mark]]:
+def walk_replay(walks: Walks, times: np.ndarray, **style: float) -> dict[float, list[Mark]]:
     """For each number of steps in `times`, the walkers and the trails behind them.
 
     A walker is white until it arrives, and then takes its label's color. Positions are nudged
@@ -44,7 +39,7 @@ def walk_replay(walks: Walks, times: np.ndarray, **style: float) -> list[list[Ma
     """
     nudge = np.random.default_rng(0)
     paths = [path + nudge.uniform(-0.25, 0.25, path.shape) for path in walks.paths]
-    replay = []
+    replay = {}
     for time in times:
         trails: list[Mark] = []
         heads: dict[str, list[np.ndarray]] = {}
@@ -54,5 +49,5 @@ def walk_replay(walks: Walks, times: np.ndarray, **style: float) -> list[list[Ma
             trails.append(Line.through(path, color, upto=upto, **style))
             heads.setdefault(color, []).append(path[upto - 1])
         dots = [Dots.through(points, color, ringed=True) for color, points in heads.items()]
-        replay.append([*trails, *dots, Dots.through(walks.paths[0][0], RED, size=8, ringed=True)])
+        replay[time] = [*trails, *dots, Dots.through(walks.paths[0][0], RED, size=8, ringed=True)]
     return replay

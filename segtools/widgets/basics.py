@@ -6,7 +6,6 @@ import numpy as np
 
 from segtools.features import brightness
 from segtools.inputs import has_no_data, robust_range, valid_pixels, value_range
-from segtools.metrics import dice, iou
 from segtools.plots.histograms import gray_histogram
 from segtools.plots.layers import BLUE, Photo, Regions, Selection
 from segtools.plots.panels import Chart, Picture
@@ -92,5 +91,5 @@ class DrawingExplorer(Explorer):
             return {"Inside your mask": result, "": f"{result.mean():.1%} drawn"}
         truth, black = self.subject.working_truth > 0, Photo(np.zeros(result.shape, np.uint8))
         outcome = Regions(np.select([result & truth, result, truth], [1, 2, 4]), opacity=1)
-        scores = f"IoU {iou(result, truth):.3f}, Dice {dice(result, truth):.3f}"
+        scores = self.subject.iou(result, "", with_dice=True)
         return {"errors": Picture("Pink: missed. Orange: extra.", black, outcome), "": scores}

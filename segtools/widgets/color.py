@@ -56,17 +56,15 @@ class _ColorExplorer(ThresholdedExplorer):
     def show(self, result: np.ndarray) -> Frame:
         models = self._models()
         scores = {TITLES[name]: each for name, each in self.segmentations(result).items()}
-        ring = []
-        if self.picked:
-            scale = np.divide(self.subject.working_size, self.subject.size)
-            ring = [Dots.through(np.add(self.picked, 0.5) * scale - 0.5, YELLOW, ringed=True)]
+        picked = self.subject.working_points(self.picked or np.empty((0, 2)))
+        ring = Dots.through(picked, YELLOW, ringed=True)
         pictures = [
-            Picture(title, Heat(score, "score", 0, 1), *ring)
+            Picture(title, Heat(score, "score", 0, 1), ring)
             if self.settings["view"] == "score"
-            else Picture(title, self.subject.photo, self.selection(score), *ring)
+            else Picture(title, self.subject.photo, self.selection(score), ring)
             for title, score in scores.items()
         ]
-        drawn = self.drawing_panel("Draw an ROI, or click a pixel", *ring)
+        drawn = self.drawing_panel("Draw an ROI, or click a pixel", ring)
         message = " ".join(f"{title}: {self.summary(score)}." for title, score in scores.items())
         if self.picked:
             message += f"\nPixel {self.picked} {_fate(self.image[self.picked], models)}."

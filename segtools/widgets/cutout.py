@@ -114,8 +114,8 @@ class GraphCutExplorer(StrokeExplorer):
         "colors": checkbox("use colors", True),
     }
 
-    def enlarged(self, labels: np.ndarray) -> np.ndarray:
-        return self.sharpened(labels).labels if self.subject.is_reduced else labels.copy()
+    def enlarged(self, found: GraphCutResult) -> np.ndarray:
+        return (self.sharpened(found.labels) if self.subject.is_reduced else found).labels.copy()
 
     def show(self, result: GraphCutResult) -> Json:
         mask = result.mask

@@ -50,20 +50,21 @@ def explore(
 
 
 class MethodExplorer(Explorer):
-    """Calls `function` with the image, the drawing as its `roi` or `seeds`, and the controls."""
+    """Calls `function` with the image, the drawing, and the controls that it has parameters for."""
 
     function: Callable[..., Any]
+    drawn_as: tuple[str, ...] = ("roi", "seeds")  # all but seeds get the drawing as a mask
     takes_any_channels = True
     solves_at_full_size = False
     prompt = "Draw on the image to begin."
 
     @cached_property
-    def _parameters(self) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.function).parameters
+    def _defaults(self) -> Json:
+        return {k: each.default for k, each in inspect.signature(self.function).parameters.items()}
 
     @property
     def _drawn(self) -> list[str]:
-        return [name for name in ("roi", "seeds") if name in self._parameters]
+        return [name for name in self.drawn_as if name in self._defaults]
 
     @property
     def _name(self) -> str:
@@ -72,19 +73,25 @@ class MethodExplorer(Explorer):
     @property
     def arguments(self) -> Json:
         """What the controls pass to the function."""
-        passed = self.controls.keys() - {FULL_SIZE, *self.display_controls}
-        return {name: each.argument for name, each in self.controls.items() if name in passed}
+        return {k: control.argument for k, control in self.controls.items() if k in self._defaults}
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> Any:
-        drawn = {"roi": drawing > 0, "seeds": drawing.astype(np.int16)} if drawing.any() else {}
-        if not drawn and any(self._parameters[name].default is not None for name in self._drawn):
+        drawn = {k: drawing.astype(np.int16) if k == "seeds" else drawing > 0 for k in self._drawn}
+        if drawing.any():
+            return self.function(image, **drawn, **self.arguments)
+        if any(self._defaults[name] is not None for name in drawn):
             raise Hint(self.prompt)
-        return self.function(image, **{n: drawn.get(n) for n in self._drawn}, **self.arguments)
+        return self.function(image, **self.arguments)
 
     def call(self) -> str:
-        is_next = list(self._parameters)[1 : 1 + len(self._drawn)] == self._drawn
-        drawn = [name if is_next else f"{name}={name}" for name in self._drawn]
-        return self.code_line(self._name, "image", *drawn, **self.arguments)
+        return self.call_on("image")
+
+    def call_on(self, image: str) -> str:
+        """The line for `call`, with other code in place of the image."""
+        drawn = [name for name in self._drawn if self.shapes or self._defaults[name] is not None]
+        is_next = list(self._defaults)[1 : 1 + len(drawn)] == drawn
+        drawn = [name if is_next else f"{name}={name}" for name in drawn]
+        return self.code_line(self._name, image, *drawn, **self.arguments)
 
 
 class FunctionExplorer(MethodExplorer):
@@ -110,9 +117,10 @@ class FunctionExplorer(MethodExplorer):
             self.label_names = "background", "object", "label 3", "label 4"
         elif not self._drawn:
             self.tools, self.drawing_title = (), "Image"
-        defaults = dict.fromkeys(controls, inspect.Parameter.empty)  # those that go to **kwargs
-        defaults |= {name: each.default for name, each in signature.parameters.items()}
-        made = {name: abbreviated(name, short, defaults[name]) for name, short in controls.items()}
+        made = {  # a control that goes to **kwargs has no default yet
+            name: abbreviated(name, short, self._defaults.setdefault(name, signature.empty))
+            for name, short in controls.items()
+        }
         super().__init__(image, shapes, controls=made)
 
     @property

@@ -76,16 +76,6 @@ class CountExplorer(Explorer):
             self.set(spacing=spacing, unit=unit)
 
     @property
-    def labels(self) -> np.ndarray:
-        """0 on the background, and 1 to n on the objects."""
-        return self.result.labels.copy()
-
-    @property
-    def mask(self) -> np.ndarray:
-        """True on any object."""
-        return self.result.mask
-
-    @property
     def selected(self) -> int:
         """The number of the picked object, or 0."""
         return 0 if self.picked is None else int(self.result.labels[self.picked])
@@ -134,11 +124,8 @@ class CountExplorer(Explorer):
     def _asked(self) -> dict[str, tuple[Shape, ...]]:
         """The shapes that are arguments of `count_objects`: all regions, and the last example."""
         regions, examples = ([s for s in self.shapes if _label(s) == n] for n in (REGION, EXAMPLE))
-        return {
-            name: tuple(each)
-            for name, each in [("roi", regions), ("example", examples[-1:])]
-            if each
-        }
+        asked = {"roi": regions, "example": examples[-1:]}
+        return {name: tuple(shapes) for name, shapes in asked.items() if shapes}
 
     def _with_edits(self) -> np.ndarray:
         """Replay the shapes, from where the last replay ended if they have only been added to."""
@@ -153,20 +140,16 @@ class CountExplorer(Explorer):
         self._edited = shapes, labels
         return labels
 
-    def labels_in(self, result: CountedObjects) -> np.ndarray:
-        return resample_labels(result.labels, self.subject.working_size)
-
     def show(self, result: CountedObjects) -> Frame:
-        table = result.table
-        scale = np.divide(self.subject.working_size, self.subject.size)
-        centers = (np.column_stack([table["row"], table["column"]]) + 0.5) * scale - 0.5
-        small = self.labels_in(result)
-        marks: list[Mark] = [Text.through(centers, WHITE, text=list(map(str, table["label"])))]
+        table, small = result.table, resample_labels(result.labels, self.subject.working_size)
+        centers = np.column_stack([table["row"], table["column"]])
+        names = list(map(str, table["label"]))
+        marks: list[Mark] = [Text.through(self.subject.working_points(centers), WHITE, text=names)]
         if self.selected:
             radius = 0.75 * table["length"][self.selected - 1] / min(result.spacing) + 2
             turn = np.linspace(0, 2 * np.pi, 49)
-            ring = radius * scale * np.column_stack([np.sin(turn), np.cos(turn)])
-            marks.append(Line.through(centers[self.selected - 1] + ring, RED, width=3))
+            ring = centers[self.selected - 1] + radius * np.c_[np.sin(turn), np.cos(turn)]
+            marks.append(Line.through(self.subject.working_points(ring), RED, width=3))
         asked = self.subject.drawing(sum(self._asked().values(), ()), small.shape)
         layers = self._photo, Regions(asked, opacity=0), Regions(small, opacity=0.1)
         picture = Picture(f"Count: {result.count}", *layers, *marks)
@@ -190,13 +173,9 @@ class CountExplorer(Explorer):
         return Chart("Measurements", xlabel, ylabel, *marks)
 
     def _named(self, measure: str) -> str:
-        unit = self.settings["unit"].replace("pixel", "px")
-        special = {
-            HISTOGRAM: "objects",
-            "mean_intensity": "mean intensity",
-            "area": f"area ({unit}²)",
-        }
-        return special.get(measure, f"{measure} ({unit})")
+        unit = self.settings["unit"].replace("pixel", "px") + "²" * (measure == "area")
+        unitless = {HISTOGRAM: "objects", "mean_intensity": "mean intensity"}
+        return unitless.get(measure, f"{measure} ({unit})")
 
     def _summary(self, result: CountedObjects) -> str:
         text = f"{result.count} counted, {result.table['on_border'].sum()} cut by the border."
@@ -223,7 +202,7 @@ class CountExplorer(Explorer):
         like = self.geometry.with_size(self._spacing, self.settings["unit"])
         return {
             "table.csv": lambda: table_csv({"file": self.subject.name, **self.result.table}),
-            "labels.tif": lambda: mask_bytes(self.result.labels, ".tif", like=like),
+            "labels.tif": lambda: mask_bytes(self.labels, ".tif", like=like),
         }
 
     def call(self) -> str:

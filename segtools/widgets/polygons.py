@@ -1,8 +1,8 @@
 """The polygon snake's explorer."""
 
 import json
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -22,6 +22,8 @@ from segtools.widgets.wire import Frame, Json
 class ContourExplorer(StartExplorer):
     """Solves a large photo at the working size, and enlarges the polygons that it showed."""
 
+    function = staticmethod(polygon_snake)
+
     @property
     def contour(self) -> PolygonState:
         """The polygons of `result`, with their nodes in the full-size image's pixels."""
@@ -30,24 +32,20 @@ class ContourExplorer(StartExplorer):
     def _at_full_size(self, result: PolygonResult) -> PolygonState:
         return replace(result.history[-1], shape=self.image.shape[:2])
 
-    @property
-    def labels(self) -> np.ndarray:
-        """The segmentation. Its sides are straight at any size."""
-        return self.contour.labels
-
     def segmentations(self, result: PolygonResult) -> dict[str, PolygonResult]:
         return {"": result}
 
+    def enlarged(self, found: PolygonResult) -> np.ndarray:
+        return self._at_full_size(found).labels  # its sides are straight at any size
+
     def files(self) -> Files:
-        return self._files_of(lambda: self.result)
-
-    def _files_of(self, result: Callable[[], PolygonResult], name: str = "") -> Files:
-        def outlines() -> bytes:
+        def outlines(name: str) -> bytes:
+            polygons = self._at_full_size(self.segmentations(self.result)[name])
             like = self.geometry if self.geometry.is_on_map else None
-            return json.dumps(self._at_full_size(result()).to_geojson(like=like)).encode()
+            return json.dumps(polygons.to_geojson(like=like)).encode()
 
-        masks = self.mask_files(lambda: self._at_full_size(result()).labels, name)
-        return masks | {f"{name} outlines.geojson".strip(): outlines}
+        maps = {f"{name} outlines.geojson".strip(): partial(outlines, name) for name in self._names}
+        return super().files() | maps
 
 
 class PolygonExplorer(ContourExplorer):
@@ -69,14 +67,14 @@ class PolygonExplorer(ContourExplorer):
     }
 
     @property
-    def _options(self) -> Json:
-        colors = len(np.unique(self.working_drawing))
-        regions = self.settings["regions"] if self.start is None else max(colors, 2)
-        return {"regions": regions, "law": self.settings["law"], "plain": self.settings["plain"]}
+    def arguments(self) -> Json:
+        if not self.working_drawing.any():
+            return super().arguments
+        return super().arguments | {"regions": max(len(np.unique(self.working_drawing)), 2)}
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
         start = drawing + 1 if drawing.any() else None
-        return polygon_snake(feature_of(image, self.settings["feature"]), start, **self._options)
+        return polygon_snake(feature_of(image, self.settings["feature"]), start, **self.arguments)
 
     def show(self, result: PolygonResult) -> list[Frame]:
         start = self.drawing_panel("Draw a start, or leave it automatic")
@@ -84,7 +82,7 @@ class PolygonExplorer(ContourExplorer):
         title = f"{self.settings['feature'].replace('_', ' ').capitalize()}, by rank"
         note = " Your colors set the number of regions." if self.working_drawing.any() else ""
         frames = []
-        for state in sampled(result.history):
+        for state in replayed(result.history):
             # At the end the regions take the colors that they have in the saved mask.
             is_last = state is result.history[-1]
             tint = [Regions(result.labels, opacity=0.35)] if is_last else []
@@ -102,12 +100,8 @@ class PolygonExplorer(ContourExplorer):
     def call(self) -> str:
         start = ["seeds + 1"] if self.working_drawing.any() else []
         image = f"{self.settings['feature']}(image)"
-        return self.code_line("polygon_snake", image, *start, **self._options)
+        return self.code_line("polygon_snake", image, *start, **self.arguments)
 
 
 def moment_of(state: PolygonState) -> str:
     return "At the start" if state.action == "start" else f"After “{state.action}”"
-
-
-def sampled(history: tuple[PolygonState, ...]) -> list[PolygonState]:
-    return [history[index] for index in replayed(len(history))]

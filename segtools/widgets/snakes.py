@@ -1,5 +1,6 @@
 """Replay a statistical snake, on any gray image or on simulated noise."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,7 +19,8 @@ from segtools.snakes.levels import rank_levels
 from segtools.snakes.results import SnakeState
 from segtools.snakes.steps import StepLaw
 from segtools.widgets.controls import checkbox, choice, stepped_slider
-from segtools.widgets.explorer import Explorer, Hint, Shapes
+from segtools.widgets.explorer import Hint, Shapes
+from segtools.widgets.functions import MethodExplorer
 from segtools.widgets.wire import Frame
 
 MOST_FRAMES = 40
@@ -33,9 +35,10 @@ MOMENTS = {  # by the action that led there
 STAGES = {1: "Stage 1, fitting the contour", 3: "Stage 3, fitting again"}
 
 
-def replayed(count: int) -> list[int]:
-    """Which of `count` moments a replay shows. The first and the last are among them."""
-    return np.linspace(0, count - 1, min(count, MOST_FRAMES)).round().astype(int).tolist()
+def replayed(moments: Sequence) -> list:
+    """The moments that a replay shows. The first and the last are among them."""
+    places = np.linspace(0, len(moments) - 1, min(len(moments), MOST_FRAMES))
+    return [moments[round(place)] for place in places]
 
 
 def feature_of(image: np.ndarray, name: str) -> np.ndarray:
@@ -50,26 +53,20 @@ def by_rank(feature: np.ndarray) -> Photo:
     return Photo(levels.lookup((255 * levels.ranks()).astype(np.uint8)), feature)
 
 
-class StartExplorer(Explorer):
+class StartExplorer(MethodExplorer):
     """The result is a snake's, and whatever is drawn points at its object."""
 
+    function: Any = staticmethod(statistical_snake)
+    drawn_as = ("start",)
     label_names: tuple[str, ...] = ("start",)
     drawing_title = "Point at an object"
-    solves_at_full_size = False
-
-    @property
-    def start(self) -> np.ndarray | None:
-        return self.working_drawing > 0 if self.working_drawing.any() else None
+    takes_any_channels = False
 
     def reduce(self, image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         return resample_labels(image, shape)  # averaging would change the laws of the noise
 
     def segmentations(self, result: Any) -> dict[str, Any]:
         return {"": result.mask}
-
-    def snake_line(self, image: str, **options: object) -> str:
-        start = ["start"] if self.shapes else []
-        return self.code_line("statistical_snake", image, *start, **options)
 
 
 class SnakeExplorer(StartExplorer):
@@ -80,28 +77,22 @@ class SnakeExplorer(StartExplorer):
 
     default_controls: ClassVar = {
         "law": choice("law", LAWS, "steps"),
-        "method": choice("method", METHODS, "cuts"),
+        "method": choice("method", list(METHODS), "cuts"),
         "search": checkbox("search", True),
         "plain": checkbox("plain", False),
     }
     working_pixels = 270_000  # each frame of the replay carries a mask
-
-    @property
-    def _options(self) -> dict[str, Any]:
-        return {name: self.settings[name] for name in self.default_controls}
 
     def prepare(self, image: np.ndarray) -> np.ndarray:
         gray = brightness(image := super().prepare(image))
         is_whole = gray is not image and image.dtype.kind != "f"
         return gray.round().astype(image.dtype) if is_whole else gray
 
-    def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
-        return statistical_snake(image, self.start, **self._options)
-
     def show(self, result: SnakeResult) -> list[Frame]:
-        moments, start = replayed(len(result.history)), Regions(self.working_drawing, opacity=0)
+        moments = replayed(range(len(result.history)))
+        start = Regions(self.working_drawing, opacity=0)
         charts = LawCharts(result.image - result.shading if result.shading_degree else result.image)
-        top = charts.chart("", result.mask).ylim[1]
+        top = 1.25 * charts.peak(result.mask)
         frames = []
         for moment, terms in zip(moments, terms_charts(result, moments), strict=True):
             state = result.history[moment]
@@ -115,9 +106,6 @@ class SnakeExplorer(StartExplorer):
             ]
             frames.append(Frame(panels, self._summary(result, state)))
         return frames
-
-    def call(self) -> str:
-        return self.snake_line("image", **self._options)
 
     def _summary(self, result: SnakeResult, state: SnakeState) -> str:
         if state.action == "remove the contour":
@@ -146,22 +134,16 @@ class SnakeExplorer(StartExplorer):
 class NoiseExplorer(SnakeExplorer):
     """A `SnakeExplorer` on a simulated image, whose noise and distance B can be changed.
 
-    The other `settings` are that explorer's: `law`, `method`, `search` and `plain`.
+    The `settings` are `noise` and `distance`, beside `law`, `method`, `search` and `plain`.
     """
 
-    def __init__(
-        self,
-        shapes: Shapes = (),
-        *,
-        noise: str = "gaussian",
-        distance: float = 0.3,
-        **settings: Any,
-    ) -> None:
-        controls = {
-            "noise": choice("noise", NOISES, noise),
-            "distance": stepped_slider("B", distance, DISTANCES),
-        }
-        super().__init__(scene(), shapes, truth=scene(), controls=controls, **settings)
+    default_controls: ClassVar = SnakeExplorer.default_controls | {
+        "noise": choice("noise", NOISES, "gaussian"),
+        "distance": stepped_slider("B", 0.3, DISTANCES),
+    }
+
+    def __init__(self, shapes: Shapes = (), **settings: Any) -> None:
+        super().__init__(scene(), shapes, truth=scene(), **settings)
         self._simulate()
         self.example = self.work
 

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 
-from segtools.metrics import dice, iou
 from segtools.plots.layers import Raster, Selection
 from segtools.resizing import resample_labels
 from segtools.widgets.explorer import Explorer
@@ -55,8 +54,6 @@ class ThresholdedExplorer(Explorer):
 
     def summary(self, scores: np.ndarray) -> str:
         """How much is selected, and how well if the truth is known."""
-        mask, truth = self.selected(scores), self.subject.working_truth
-        share = f"{np.count_nonzero(mask) / mask.size:.1%} selected"
-        if truth is None:
-            return share
-        return f"{share}, IoU {iou(mask, truth > 0):.3f}, Dice {dice(mask, truth > 0):.3f}"
+        mask = self.selected(scores)
+        share = np.count_nonzero(mask) / mask.size
+        return f"{share:.1%} selected{self.subject.iou(mask, with_dice=True)}"

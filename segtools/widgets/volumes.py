@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools import Volume, WalkerResult, load_volume, random_walker
+from segtools.files import mask_bytes
 from segtools.files.geometry import METERS, Geometry, conversion
 from segtools.inputs import as_spacing
 from segtools.metrics import dice
@@ -171,8 +172,8 @@ class VolumeExplorer(Explorer):
 
     def files(self) -> Files:
         return {
-            "NIfTI labels.nii": lambda: self.label_file(self.labels, ".nii"),
-            "TIFF labels.tif": lambda: self.label_file(self.labels, ".tif"),
+            "NIfTI labels.nii": lambda: mask_bytes(self.labels, ".nii", like=self.geometry),
+            "TIFF labels.tif": lambda: mask_bytes(self.labels, ".tif", like=self.geometry),
         }
 
     def call(self) -> str:

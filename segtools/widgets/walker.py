@@ -12,7 +12,7 @@ from segtools.inputs import value_range
 from segtools.plots.histograms import gray_histogram
 from segtools.plots.layers import BLUE, ORANGE, WHITE, Heat, Line, Photo, Regions
 from segtools.plots.panels import Chart, Picture
-from segtools.plots.walks import chance_map, chance_of, chance_table, walk_replay
+from segtools.plots.walks import chance_map, chance_table, walk_replay
 from segtools.walker.seeds import HIGH, LOW, threshold_seeds
 from segtools.walker.segment import black_and_white
 from segtools.walker.weights import BETA
@@ -72,9 +72,8 @@ class WalkerExplorer(MethodExplorer):
             detail = Picture(f"Probability of {view}", chance_map(chance))
         if self.picked is None or (walks := self.walks) is None:
             share = np.count_nonzero(uncertainty > 0.5) / uncertainty.size
-            summary = (
-                f"{share:.1%} of the pixels are uncertain{self.subject.iou(result.mask, '. ')}"
-            )
+            score = self.subject.iou(result.mask, ". ")
+            summary = f"{share:.1%} of the pixels are uncertain{score}"
             if len(result.label_values) == 1:
                 summary = "One label takes everything. Paint with a second one."
             return Frame([drawn, regions, detail], summary)
@@ -83,9 +82,7 @@ class WalkerExplorer(MethodExplorer):
         times = np.unique(np.rint(np.linspace(0, 1, self.FRAMES) ** 2 * walks.steps.max()))
         chances = result.probabilities[:, *self.subject.to_working(self.picked)]
         frames = []
-        for time, marks in zip(
-            times, walk_replay(walks, times, width=1, opacity=0.55), strict=True
-        ):
+        for time, marks in walk_replay(walks, times, width=1, opacity=0.55).items():
             walking = Picture(f"After {time:,.0f} steps", *drawn.rasters, *marks)
             frames.append(Frame([walking, regions, detail], _tally(walks, chances, time)))
         return frames
@@ -154,7 +151,7 @@ class TwoThresholdExplorer(MethodExplorer):
         upper = Line([high, high], height, ORANGE, label="high")
         tints = Regions(np.where(seeds, seeds, PALETTE.index(WHITE) + 1), opacity=0.7)
         panels = [
-            self.panel("Seeds; white is unmarked", tints),
+            Picture("Seeds; white is unmarked", self.subject.photo, tints),
             Picture("Probability of bright", chance_map(_chance(2, result))),
             Picture("Result", Photo(black_and_white(result.labels))),
             Chart("Histogram", "brightness", "pixels", self._histogram, lower, upper, aspect=1),
@@ -199,7 +196,7 @@ class TinyWalkExplorer(MethodExplorer):
         walkers, beta = self.settings["walkers"], self.settings["beta"]
         max_steps = min(100_000, int(self.STEP_BUDGET // (walkers * result.labels.size)))
         arrivals = count_arrivals(*problem, walkers=walkers, beta=beta, max_steps=max_steps)
-        counted, exact = chance_of(2, arrivals.label_values, arrivals.shares), _chance(2, result)
+        counted, exact = arrivals.shares[arrivals.label_values == 2].sum(axis=0), _chance(2, result)
         tables = [
             chance_table(f"Label 2, counted from {walkers:,} each", counted, "share"),
             chance_table("Label 2, solved", exact),
@@ -215,7 +212,7 @@ class TinyWalkExplorer(MethodExplorer):
         grid, title = self.drawing_panel("").rasters, f"{self.WATCHED} walkers"
         return [
             Frame([Picture(f"{title}, step {time}", *grid, *marks), *tables], message)
-            for time, marks in zip(times, walk_replay(walks, times, width=1.5), strict=True)
+            for time, marks in walk_replay(walks, times, width=1.5).items()
         ]
 
     def call(self) -> str:
@@ -224,7 +221,8 @@ class TinyWalkExplorer(MethodExplorer):
 
 
 def _chance(label: int, result: WalkerResult) -> np.ndarray:
-    return chance_of(label, result.label_values, result.probabilities)
+    """One label's probability, or zeros if it has no seed."""
+    return result.probabilities[result.label_values == label].sum(axis=0)
 
 
 def _tally(walks: Walks, chances: np.ndarray, time: float) -> str:

@@ -107,9 +107,14 @@ def test_whole_numbers_are_not_always_labels(output, layer):
 
 def test_a_drawing_with_a_default_is_optional():
     explorer = explore(lambda image, roi=None: image > 120 if roi is None else roi, COINS)
-    assert np.array_equal(explorer.mask, COINS > 120)
+    assert np.array_equal(explorer.mask, COINS > 120) and explorer.call() == "<lambda>(image)"
     explorer.draw(CORNER)
     assert np.array_equal(explorer.mask, explorer.roi)
+
+
+def test_a_control_can_go_to_any_keyword():
+    explorer = explore(lambda image, **options: image > options["level"], COINS, level=(0, 200))
+    assert np.array_equal(explorer.mask, COINS > 100)
 
 
 def test_an_error_shows_its_line_and_keeps_the_drawing():

@@ -37,7 +37,7 @@ class LevelSetExplorer(Explorer):
 
     def show(self, result: list[np.ndarray]) -> list[Frame]:
         start = self.drawing_panel("Draw a start")
-        rounds = replayed(len(result))
+        rounds = replayed(range(len(result)))
         return [Frame([start, *self._pictures(number, result[number])]) for number in rounds]
 
     def _pictures(self, number: int, phi: np.ndarray) -> list[Picture]:

@@ -11,9 +11,9 @@ from segtools.plots.layers import BLUE, ORANGE, Dots, Line
 from segtools.plots.panels import Chart, Panel, Picture
 from segtools.plots.polygons import polygon_layers
 from segtools.shapes import Polygon
-from segtools.widgets.explorer import Files, ImageSource, Shapes
-from segtools.widgets.polygons import ContourExplorer, moment_of, sampled
-from segtools.widgets.snakes import MOST_FRAMES
+from segtools.widgets.explorer import ImageSource, Shapes
+from segtools.widgets.polygons import ContourExplorer, moment_of
+from segtools.widgets.snakes import MOST_FRAMES, replayed
 from segtools.widgets.wire import Frame
 
 TIE = 1.0  # nats
@@ -58,7 +58,8 @@ class NodeExplorer(ContourExplorer):
         with self.changing():
             _ = self.preview  # a polygon that crosses itself is refused here
             image, self._earlier_best = self.subject.working, self.rival
-            self._descent = polygon_snake(image, self._working_nodes(), plain=True, search=False)
+            nodes = self.subject.working_points(self.nodes)
+            self._descent = polygon_snake(image, nodes, plain=True, search=False)
             if self._descent.description_length < self.rival.description_length - TIE:
                 self.rival = self._descent
 
@@ -79,9 +80,8 @@ class NodeExplorer(ContourExplorer):
     def drawing_changed(self) -> None:
         self._descent = None
 
-    def files(self) -> Files:
-        snake = self._files_of(lambda: self._descent or self.rival, "snake")
-        return self._files_of(lambda: self.result, "your") | snake
+    def segmentations(self, result: PolygonResult) -> dict[str, PolygonResult]:
+        return {"your": result, "snake": self._descent or self.rival}
 
     def empty_panels(self, before: Sequence[Panel]) -> list[Panel]:
         """While the sides cross, the snake's best and the earlier attempts stay in view."""
@@ -90,7 +90,7 @@ class NodeExplorer(ContourExplorer):
         return [Picture("Yours", self.subject.photo), self._rival_panel(), self._chart([])]
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> PolygonResult:
-        nodes = self._working_nodes()
+        nodes = self.subject.working_points(self.nodes)
         try:
             yours = describe_polygon(image, nodes)
         except ValueError as refusal:
@@ -106,7 +106,7 @@ class NodeExplorer(ContourExplorer):
             panels = [yours, self._rival_panel(), self._chart([])]
             return [Frame(panels, self._score("You", result))]
         # The snake's own first state is your polygon too, but under laws that it has yet to refine.
-        states = sampled((result.history[-1], *self._descent.history[1:]))
+        states = replayed((result.history[-1], *self._descent.history[1:]))
         ending = "The snake stopped" + (" at a new best" if self.rival is self._descent else "")
         moments = ["At the start", *map(moment_of, states[1:-1]), ending][-len(states) :]
         note = "\nThe snake has not chosen its laws' steps yet, so its laws cost more than yours."
@@ -128,9 +128,6 @@ class NodeExplorer(ContourExplorer):
 
     def _scale(self) -> np.ndarray:
         return np.divide(self.subject.working.shape, self.image.shape)
-
-    def _working_nodes(self) -> np.ndarray:
-        return (self.nodes + 0.5) * self._scale() - 0.5
 
     def _score(self, who: str, state: PolygonState) -> str:
         behind = state.description_length - self._target.description_length

@@ -31,12 +31,13 @@ class FeatureExplorer(StartExplorer):
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
         gray, other = feature_of(image, self.settings["feature"]), self.settings["compare"]
         law = "steps" if other == "plain" else other
+        start = drawing > 0 if drawing.any() else None
         try:
-            self._rival = statistical_snake(gray, self.start, law=law, plain=True).mask
+            self._rival = statistical_snake(gray, start, law=law, plain=True).mask
             self._refusal = ""
         except ValueError as refusal:
             self._rival, self._refusal = np.zeros(gray.shape, bool), f" {refusal}"
-        return statistical_snake(gray, self.start)
+        return super().solve(gray, drawing)
 
     def segmentations(self, result: SnakeResult) -> Json:
         return {"default": result.mask, self.settings["compare"]: self._rival}
@@ -52,7 +53,7 @@ class FeatureExplorer(StartExplorer):
         }
 
     def call(self) -> str:
-        return self.snake_line(f"{self.settings['feature']}(image)")
+        return self.call_on(f"{self.settings['feature']}(image)")
 
 
 class RadarExplorer(StartExplorer):
@@ -65,7 +66,7 @@ class RadarExplorer(StartExplorer):
     default_controls: ClassVar = {"correlation": choice("correlation area", AREAS)}
 
     @property
-    def _options(self) -> Json:
+    def arguments(self) -> Json:
         area = self.settings["correlation"]
         return {} if area == "estimated" else {"correlation": int(area)}
 
@@ -73,7 +74,7 @@ class RadarExplorer(StartExplorer):
         return brightness(image)
 
     def solve(self, image: np.ndarray, drawing: np.ndarray) -> SnakeResult:
-        return statistical_snake(decibels(image), self.start, **self._options)
+        return super().solve(decibels(image), drawing)
 
     def show(self, result: SnakeResult) -> Frame:
         scene = Heat(result.image, "dB", *np.nanpercentile(result.image, [2, 99]), colormap="gray")
@@ -89,4 +90,4 @@ class RadarExplorer(StartExplorer):
         return Frame(panels, f"{result.reason} Correlation area: {result.correlation:.3g}.", 3)
 
     def call(self) -> str:
-        return self.snake_line("decibels(image)", **self._options)
+        return self.call_on("decibels(image)")

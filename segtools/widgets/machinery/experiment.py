@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -47,7 +47,6 @@ class Experiment(Workspace):
     _names: Sequence[str] = ("",)  # of the segmentations in the last result shown
     _solved_for: object = None
     _solutions: dict[bool, Any]  # at working size, and at full size
-    _panned: dict[str, np.ndarray]  # the frames' labels at full size
 
     # What a subclass defines.
 
@@ -102,7 +101,7 @@ class Experiment(Workspace):
         others = [
             Chart("", panel.xlabel, panel.ylabel, aspect=panel.aspect)
             if isinstance(panel, Chart)
-            else self.panel("", np.zeros(self.subject.working_size, bool))
+            else panel_of("", np.zeros(self.subject.working_size, bool), self.subject)
             for panel in before[1:]
         ]
         return [self.drawing_panel(self.drawing_title), *others]
@@ -172,10 +171,6 @@ class Experiment(Workspace):
         """The result at working size, which `show` gets."""
         return self._solution(full_size=False)
 
-    def panel(self, title: str, output: Any) -> Panel:
-        """A mask, labels, a picture, a score or a layer, as `explore` shows it."""
-        return panel_of(title, output, self.subject)
-
     def drawing_panel(self, title: str, *layers: Layer) -> Picture:
         """The photo with the drawing on it."""
         return Picture(title, self.subject.photo, self._tint(self.working_drawing), *layers)
@@ -195,9 +190,9 @@ class Experiment(Workspace):
         is_small = self.subject.is_reduced and not self.solves_at_full_size
         return f"{function}({', '.join([*arguments, *named])})" + is_small * "  # on a smaller copy"
 
-    def enlarged(self, labels: np.ndarray) -> np.ndarray:
-        """A mask or labels at the image's full size, with 0 where there is no data."""
-        if labels.shape == self.subject.size:
+    def enlarged(self, found: Any) -> np.ndarray:
+        """A segmentation's mask or labels at full size, with 0 where there is no data."""
+        if (labels := self.labels_in(found)).shape == self.subject.size:
             return labels.copy()
         large = resample_labels(labels, self.subject.size)
         if len(values := np.unique(labels)) <= len(PALETTE):  # rounding off takes a pass for each
@@ -207,7 +202,7 @@ class Experiment(Workspace):
 
     def mask_files(self, labels: Callable[[], np.ndarray], name: str = "") -> Files:
         """A mask and a cut-out of full-size `labels`, for `files`. `name` tells several apart."""
-        suffix = self.geometry.suffix
+        like, suffix = self.geometry, self.geometry.suffix
 
         def found() -> tuple[np.ndarray, np.ndarray]:
             if not (inside := self._object_in(each := labels(), name)).any():
@@ -217,19 +212,15 @@ class Experiment(Workspace):
         def mask() -> bytes:
             each, inside = found()
             if each.max() <= 2 and np.array_equal(inside, each == each.max()):
-                return self.label_file(inside, suffix)
+                return mask_bytes(inside, suffix, like=like)
             has_colors = suffix == ".png" and each.max() <= 255
-            return palette_png_bytes(each) if has_colors else self.label_file(each, suffix)
+            return palette_png_bytes(each) if has_colors else mask_bytes(each, suffix, like=like)
 
         def cut_out() -> bytes:
             rgba, inside = self.subject.source.rgba, found()[1] & valid_pixels(self.image)
             return cutout_png(self.subject.shown if rgba is None else as_viewed(rgba), inside)
 
         return {f"{name} mask{suffix}".strip(): mask, f"{name} cut-out.png".strip(): cut_out}
-
-    def label_file(self, labels: np.ndarray, suffix: str) -> bytes:
-        """A full-size mask or labels as `save_mask` writes them, with the image's geometry."""
-        return mask_bytes(labels, suffix, like=self.geometry)
 
     def file_name(self, ending: str) -> str:
         """A download's name: the image's own, and then `ending`."""
@@ -256,7 +247,7 @@ class Experiment(Workspace):
 
     def drop_results(self) -> None:
         """Free the solutions. They are found again if they are needed."""
-        self._solved_for, self._solutions, self._panned = None, {}, {}
+        self._solved_for, self._solutions, self._labels_to_pan = None, {}, cache(self._labels_of)
 
     def show_no_result(self, error: str, message: str = "") -> None:
         """Blank the results, and say why, until the next change."""
@@ -281,12 +272,7 @@ class Experiment(Workspace):
     def _labels_of(self, name: str) -> np.ndarray:
         if name not in (found := self.segmentations(self.result)):
             raise ValueError("The result holds no mask or labels of this image. Use .result.")
-        return self.enlarged(self.labels_in(found[name]))
-
-    def _labels_to_pan(self, name: str) -> np.ndarray:
-        if name not in self._panned:
-            self._panned[name] = self.labels if name == self.kept else self._labels_of(name)
-        return self._panned[name]
+        return self.enlarged(found[name])
 
     def _object_in(self, labels: np.ndarray, name: str = "") -> np.ndarray:
         if labels.dtype == bool:
@@ -295,7 +281,7 @@ class Experiment(Workspace):
         return labels > self.background_in(found[name if name in found else self.kept])
 
     def _draw_frames(self) -> None:
-        self._panned = {}
+        self._labels_to_pan = cache(self._labels_of)  # enlarged once for these frames
         try:
             shown = self.show(self.preview)
             if isinstance(shown, dict):

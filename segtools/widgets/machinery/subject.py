@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from segtools.files import Geometry
 from segtools.files.pictures import to_8_bit
-from segtools.metrics import iou
+from segtools.metrics import dice, iou
 from segtools.plots.layers import Photo
 from segtools.resizing import resample_labels, shrink, working_shape
 from segtools.shapes import Shape, paint
@@ -67,10 +68,13 @@ class Subject:
         values = resample_labels(self.image, (rows, columns))
         return Photo(shrink(self.shown, (rows, columns)), values)
 
+    def working_points(self, points: ArrayLike) -> np.ndarray:
+        """Where points of the full image lie on the working copy."""
+        return np.add(points, 0.5) * np.divide(self.working_size, self.size) - 0.5
+
     def to_working(self, point: tuple[int, ...]) -> tuple:
         """The working pixel that holds a pixel of the full image."""
-        scale = np.divide(self.working_size, self.size)
-        return tuple(((np.asarray(point) + 0.5) * scale).astype(int).tolist())
+        return tuple((self.working_points(point) + 0.5).astype(int).tolist())
 
     def drawing(self, shapes: tuple[Shape, ...], size: tuple[int, ...]) -> np.ndarray:
         """The labels that shapes paint at a size. After one more stroke, only that is painted."""
@@ -82,10 +86,12 @@ class Subject:
         self._drawings[size] = shapes, labels
         return labels
 
-    def iou(self, mask: np.ndarray, before: str = ", ") -> str:
+    def iou(self, mask: np.ndarray, before: str = ", ", with_dice: bool = False) -> str:
         """A mask's score as a phrase, or "" if the truth is not known."""
-        truth = self.truth if mask.shape == self.size else self.working_truth
-        return "" if truth is None else f"{before}IoU {iou(mask, truth > 0):.3f}"
+        if (truth := self.truth if mask.shape == self.size else self.working_truth) is None:
+            return ""
+        phrase = f"{before}IoU {iou(mask, truth > 0):.3f}"
+        return f"{phrase}, Dice {dice(mask, truth > 0):.3f}" if with_dice else phrase
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
