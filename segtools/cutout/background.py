@@ -23,29 +23,25 @@ def has_background(classes: np.ndarray, n_classes: int) -> bool:
     return n_classes == 2 and all((classes == each).any() for each in (1, 2))
 
 
-def walk_with_frame(
-    graph: PixelGraph, by_color: np.ndarray, trust: float
-) -> tuple[np.ndarray, np.ndarray | None]:
+def walk_with_frame(graph: PixelGraph, by_color: np.ndarray, trust: float) -> np.ndarray:
     """The guided walk, with the photo's frame as a faint background stroke.
 
     That keeps the object from flooding the side that no background stroke reaches. The frame fades
     as background strokes surround the object. Bayes' rule discounts it where it has the object's
-    colors, as at a portrait's shoulders.
-
-    Returns the probabilities, and each pixel's weight as frame. There is no frame (None) if it
-    would move the outline off an edge, as from a horizon into the sky.
+    colors, as at a portrait's shoulders. It is dropped if it would move the outline off an edge,
+    as from a horizon into the sky.
     """
     classes = graph.classes
     if not has_background(classes, graph.n_classes):
-        return graph.walk(by_color, trust), None
+        return graph.walk(by_color, trust)
     as_background = LIKELY * by_color[0] / (LIKELY * by_color[0] + (1 - LIKELY) * by_color[1])
     frame = outermost(graph.valid) * as_background * one_sidedness(classes) ** 2
-    framed = graph.walk(graph.posterior(classes, frame=frame), trust, frame=frame)
+    framed = graph.walk(graph.posterior(classes, frame), trust, frame=frame)
     if frame.max() < FAINT:
-        return framed, frame
+        return framed
     plain = graph.walk(by_color, trust)
     before, after = outline_contrasts(graph, plain, framed)
-    return (framed, frame) if after >= LEAST_CONTRAST * before else (plain, None)
+    return framed if after >= LEAST_CONTRAST * before else plain
 
 
 def reopen_holes(

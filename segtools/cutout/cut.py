@@ -109,16 +109,16 @@ def _decide(graph: PixelGraph, features: ArrayLike | None) -> dict[str, np.ndarr
     # A walker weighs that evidence against the edges of the image.
     if prior is None:
         trust, prior = TRUST_IN_COLOR, np.ones_like(by_color)
-        first, frame = walk_with_frame(graph, by_color, trust[0])
+        first = walk_with_frame(graph, by_color, trust[0])
     else:
         trust = TRUST_WITH_FEATURES
-        first, frame = graph.walk(by_color * prior, trust[0]), None
+        first = graph.walk(by_color * prior, trust[0])
     guided = best_class(first)
     connected = graph.absorb_islands(guided)
 
     # Learn the colors of the whole regions, and walk again.
-    evidence = graph.posterior(graph.classes, connected) * prior * (first + DOUBT)
-    second = best_class(graph.walk(evidence, trust[1], frame=frame))
+    evidence = graph.posterior(connected) * prior * (first + DOUBT)
+    second = best_class(graph.walk(evidence, trust[1]))
     refitted = reopen_holes(graph, by_color, second, graph.absorb_islands(second))
     color = best_class(by_color)
     return {"color": color, "guided": guided, "connected": connected, "refitted": refitted}

@@ -34,13 +34,13 @@ class PixelGraph:
         squares = (np.square(np.diff(colors, axis=axis)).sum(axis=0) for axis in (1, 2))
         self.down, self.across = (1 / np.square(1 + each / CONTRAST) for each in squares)
 
-    def posterior(self, *samples: np.ndarray, frame: np.ndarray | None = None) -> np.ndarray:
+    def posterior(self, sample: np.ndarray, frame: np.ndarray | None = None) -> np.ndarray:
         """`(K, H, W)`: how probable each class is at each pixel, going by color alone.
 
-        Each of `samples` marks pixels with classes. They count equally, and so do the classes, so
-        a long stroke has no more say than a short one. `frame` adds its colors to class 1.
+        `sample` marks pixels with classes. The classes count equally, so a long stroke has no more
+        say than a short one. `frame` adds its colors to class 1.
         """
-        histograms = np.mean([self.bins.histograms(each, self.n_classes) for each in samples], 0)
+        histograms = self.bins.histograms(sample, self.n_classes)
         if frame is not None:
             counts = np.bincount(self.bins.index.ravel(), frame.ravel(), histograms.shape[1])
             histograms[0] += FRAME_STROKES * counts / (2 * sum(frame.shape))

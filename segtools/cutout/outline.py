@@ -5,12 +5,12 @@ from scipy import ndimage
 
 from segtools.cutout.graph import PixelGraph
 from segtools.fast.cutout.pyramid import Pyramid
-from segtools.fast.cutout.tiles import Window, for_each_tile, near_outline
+from segtools.fast.cutout.tiles import Window, for_each_tile
 from segtools.fast.pieces import seeded_pieces
 from segtools.resizing import resample_labels
 from segtools.walker.segment import most_probable
 
-# Pixels this close to another label are decided anew.
+# Pixels about this close to another label are decided anew.
 BAND = 5
 # The band is equally wide in any window, so its walker stops as it would in this many pixels.
 TRUSTING_AREA = 15_000
@@ -22,7 +22,7 @@ def sharpen(labels: np.ndarray, pyramid: Pyramid, n_classes: int) -> tuple[np.nd
     for levels, classes in pyramid[1:]:
         rough = resample_labels(labels.astype(np.int16), classes.shape)
         rough[classes != 0] = classes[classes != 0].clip(0)
-        band = near_outline(rough, BAND) & (classes == 0)
+        band = _near_outline(labels, classes.shape) & (classes == 0)
         walked, probabilities = _walk_in_band(levels, classes, rough, band, n_classes)
         labels = _without_specks(walked, rough, band)
     if classes.min() < 0:
@@ -30,6 +30,12 @@ def sharpen(labels: np.ndarray, pyramid: Pyramid, n_classes: int) -> tuple[np.nd
     rows, columns = np.unravel_index(np.flatnonzero(labels != walked), labels.shape)
     probabilities[:, rows, columns] = labels[rows, columns] == np.arange(1, n_classes + 1)[:, None]
     return labels, probabilities
+
+
+def _near_outline(labels: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The band in the enlarged labels. It is found in the small ones, which is quicker."""
+    reach = np.rint(BAND * np.divide(labels.shape, shape)).clip(1).astype(int)
+    return resample_labels(ndimage.morphological_gradient(labels, 2 * reach + 1) > 0, shape)
 
 
 def _walk_in_band(

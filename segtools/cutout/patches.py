@@ -17,8 +17,6 @@ BETA = 5.5
 STROKE_TIE = 100.0
 # and up to this many times as readily on the frame, if the patch is unlike the object.
 FRAME_TIE = 0.5
-# The object begins at this multiple of Otsu's threshold on the walk's probability.
-LEVEL = 1.2
 # A patch that holds only a sliver of an object resembles the object, which gains a halo this wide.
 HALO = 2  # pixels of the small copy
 # Features may be wrong, so they favor no label by more than about 1 / DOUBT to 1.
@@ -72,7 +70,7 @@ def feature_prior(features: ArrayLike, classes: np.ndarray, n_classes: int) -> n
         return np.square([resample(each, classes.shape) for each in probabilities]) + DOUBT
     # A long background stroke lowers the probability everywhere, so 0.5 is no fair threshold.
     as_object = probabilities[1].clip(1e-6)
-    level = LEVEL * threshold_otsu(as_object[is_unmarked])
+    level = threshold_otsu(as_object[is_unmarked])
     inside = resample(special.expit(8 * np.log(as_object / level)), classes.shape)
     core = ndimage.grey_erosion(inside, 2 * HALO + 1)
     return np.stack([1 - core, core]) + DOUBT

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from scipy import ndimage
 from skimage import data
 
 from segtools import color_posterior, guided_walker, keep_connected, whitened_colors
 from segtools.cutout.colors import RIDGE
 from segtools.cutout.graph import CONTRAST, TRUST
-from segtools.fast.cutout.tiles import near_outline, tiles
+from segtools.fast.cutout.tiles import tiles
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +75,3 @@ def test_tiles_cover_each_pixel_once(shape):
     for tile in tiles(shape):
         covered[tile] += 1
     assert np.all(covered == 1)
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (1, 60), (40, 50)])
-def test_the_band_is_scipys_morphological_gradient(shape):
-    labels = np.random.default_rng(0).choice([1, 0, 256], shape, p=[0.98, 0.01, 0.01])
-    assert np.array_equal(near_outline(labels, 3), ndimage.morphological_gradient(labels, 7) > 0)

@@ -46,18 +46,3 @@ def for_each_tile(redo: Callable[[Window, Window], None], band: np.ndarray) -> N
 
     with progress("Cutting out") as advance:
         in_parallel(visit, [tile for tile in tiles(band.shape) if band[tile].any()])
-
-
-def near_outline(labels: np.ndarray, reach: int) -> np.ndarray:
-    """True where another label lies within `reach` rows and columns.
-
-    This is SciPy's `morphological_gradient(labels, 2 * reach + 1) > 0`, many times faster.
-    """
-    low, high = (labels.astype(np.min_scalar_type(labels.max())) for _ in range(2))
-    for extreme, pick in [(low, np.minimum), (high, np.maximum)]:
-        for lines in (extreme, extreme.T):
-            for _ in range(reach):
-                pairs = pick(lines[1:], lines[:-1])
-                lines[1:] = pairs
-                pick(lines[:-1], pairs, out=lines[:-1])
-    return low != high
