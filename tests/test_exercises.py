@@ -118,6 +118,17 @@ def test_libraries_are_refused_only_where_the_exercise_says_so():
     assert "segtools's iou" in alone(with_segtools).message
 
 
+def test_only_the_solutions_own_module_is_refused():
+    exercise = FUNCTIONS["thresholds.dice_from_iou"]
+
+    def with_a_lessons_function(score):
+        segtools.polygon_scene()
+        return 2 * score / (1 + score)
+
+    assert exercise(with_a_lessons_function)
+    assert "comes from" in exercise(lambda score: exercise.solution(score)).message
+
+
 def test_numpys_functions_can_be_forbidden():
     def with_cov(image, low, high):
         np.cov(image)

@@ -14,7 +14,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-import segtools
 from segtools.exercises.recording import record
 
 Status = Literal["right", "wrong", "not attempted", "recorded"]
@@ -152,10 +151,11 @@ class FunctionExercise:
 
     def _forbidden_call(self, answer: Callable[..., Any], cases: list[Case]) -> str:
         refused = {*self.forbidden, *(_LIBRARIES if self.numpy_alone else ())}
+        # The solution's helpers lie in its module. A `partial` keeps its function as `func`.
+        own = getattr(getattr(self.solution, "func", self.solution), "__module__", None)
         for module, name in library_calls(answer, [cases[0], cases[-1]]):
             package = module.partition(".")[0]
-            is_solution = module.startswith(__package__) and name not in dir(segtools)
-            if is_solution or refused & {package, name}:
+            if module == own or refused & {package, name}:
                 is_other = self.numpy_alone and package != "numpy"
                 rule = "Use NumPy alone." if is_other else "Write that part yourself."
                 return f"The result is right, but it comes from {package}'s {name}. {rule}"
