@@ -4,13 +4,11 @@ import re
 import runpy
 from pathlib import Path
 
-import nbformat
 import numpy as np
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 
 from segtools.exercises.scoring import given
-from segtools.files import write_atomically
 from segtools.teaching import handouts
 from segtools.teaching.class_lists import read_class_list
 from segtools.teaching.course import Course, start_course
@@ -97,7 +95,7 @@ def _mark(cell: NotebookNode, name: str, points: float | None, *, solution: bool
 
 
 def _write_handouts(course: Course, name: str) -> None:
-    cells, files = nbformat.read(course.notebook("release", name), 4).cells, course.files(name)
+    cells, files = course.cells("release", name), course.files(name)
     if not (script := course.lesson_folder(name) / "make_key.py").exists():
         write_handout(course.root / "handouts" / f"{name}.ipynb", cells, files)
         return
@@ -105,9 +103,8 @@ def _write_handouts(course: Course, name: str) -> None:
     for student in course.students():
         # The key is kept, so that no update can change data that a student already has.
         if not (key := course.key(name, student)).exists():
-            key.parent.mkdir(parents=True, exist_ok=True)
             rng = np.random.default_rng(course.seed(name, student))
-            write_atomically(key, handouts.packed(make_key(rng)))
+            write_files(key.parent, {key.name: handouts.packed(make_key(rng))})
         data = handouts.folded_cell(handouts.data_source(given(key)))
         own = [data if tagged(cell, "data") else cell for cell in cells]
         write_handout(course.root / "handouts" / name / f"{student}_{name}.ipynb", own, {})

@@ -6,6 +6,7 @@ import secrets
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import rmtree
@@ -56,6 +57,9 @@ class Course:
     def notebook(self, stage: str, assignment: str, student: str = "") -> Path:
         return self.root / stage / student / assignment / f"{assignment}.ipynb"
 
+    def cells(self, stage: str, assignment: str, student: str = "") -> list[NotebookNode]:
+        return nbformat.read(self.notebook(stage, assignment, student), 4).cells
+
     def forget_results(self, assignment: str, student: str) -> None:
         for stage in ("autograded", "feedback"):
             if (folder := self.notebook(stage, assignment, student).parent).exists():
@@ -77,8 +81,7 @@ class Course:
         return files_named(migrated(self._text(assignment)), folder) if folder.exists() else {}
 
     def _text(self, assignment: str) -> str:
-        cells = nbformat.read(self.notebook("source", assignment), 4).cells
-        return "\n".join(cell.source for cell in cells)
+        return "\n".join(cell.source for cell in self.cells("source", assignment))
 
     def class_list(self) -> ClassList:
         """All students, with the columns by which the last class list knew them."""

@@ -2,12 +2,13 @@
 
 import logging
 import warnings
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-import nbformat
 import pandas as pd
 from nbconvert.preprocessors import ExecutePreprocessor
+from nbformat import NotebookNode
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateFeedback, NbGraderException
 from traitlets.utils.importstring import import_item
@@ -39,16 +40,12 @@ def grade(root: Path, *, again: bool = False, sandbox: bool = True) -> None:
         check_sandbox(course.root, ExecuteEveryCell(config=course.config).gigabytes)
     inbox = collect(course)
     # Work stays submitted when its file leaves the inbox.
-    work = [
-        (student, name)
-        for name in course.assignments()
-        for student in course.students()
-        if course.notebook("submitted", name, student).exists()
-    ]
+    expected = product(course.assignments(), course.students())
+    work = [pair for pair in expected if course.notebook("submitted", *pair).exists()]
     with (course.root / "grading.log").open("w", encoding="utf-8") as file:
         log = logging.Logger(__name__, logging.INFO)
         log.addHandler(logging.StreamHandler(file))
-        for number, (student, name) in enumerate(work, 1):
+        for number, (name, student) in enumerate(work, 1):
             print(f"{number}/{len(work)} {student}: {name}", flush=True)
             _grade_one(course, student, name, log, again)
     write_gradebook(course, inbox)
@@ -85,7 +82,7 @@ def _grade_one(course: Course, student: str, name: str, log: logging.Logger, aga
 
 def _list_for_marking(course: Course, student: str, name: str) -> None:
     with course.gradebook() as book:
-        for cell in nbformat.read(course.notebook("autograded", name, student), 4).cells:
+        for cell in course.cells("autograded", name, student):
             if remarks(cell).get("doubts"):
                 place = cell.metadata.nbgrader.grade_id, name, name, student
                 book.find_grade(*place).needs_manual_grade = True
@@ -98,12 +95,9 @@ def _feedback(course: Course, student: str, name: str) -> Path:
 
 def write_gradebook(course: Course, inbox: Inbox) -> None:
     """One row for each student and assignment, which says why a score may need a look."""
+    expected = product(course.assignments(), course.students())
     with course.gradebook() as book:
-        rows = [
-            _row(course, book, inbox, student, name)
-            for name in course.assignments()
-            for student in course.students()
-        ]
+        rows = [_row(course, book, inbox, student, name) for name, student in expected]
     # An assignment that nobody has handed in is not due, and its zeros must not be uploaded.
     begun = {row["assignment"] for row in rows if row["file"] or row["score"] not in ("", "0")}
     upload = course.class_list().upload([row for row in rows if row["assignment"] in begun])
@@ -127,7 +121,7 @@ def _row(course: Course, book: Gradebook, inbox: Inbox, student: str, name: str)
         work = book.find_submission(name, student)
         score = f"{work.score:g}"
         unmarked = {grade.name for grade in work.notebooks[0].grades if grade.needs_manual_grade}
-        notes = _troubles(course.notebook("autograded", name, student), unmarked) + notes
+        notes = _troubles(course.cells("autograded", name, student), unmarked) + notes
     elif course.notebook("submitted", name, student).exists():
         notes = ["Grading failed: see grading.log.", *notes]
     else:
@@ -147,9 +141,9 @@ def _row(course: Course, book: Gradebook, inbox: Inbox, student: str, name: str)
     }
 
 
-def _troubles(path: Path, unmarked: set[str]) -> list[str]:
+def _troubles(cells: list[NotebookNode], unmarked: set[str]) -> list[str]:
     notes = []
-    for cell in nbformat.read(path, 4).cells:
+    for cell in cells:
         errors = (output for output in cell.get("outputs", []) if output.get("ename") in _TROUBLES)
         notes += [f"{_TROUBLES[error.ename]}: {error.evalue[:100]}." for error in errors]
         if (name := cell.metadata.get("nbgrader", {}).get("grade_id")) in unmarked:

@@ -16,9 +16,8 @@ from nbformat import NotebookNode
 import segtools
 from segtools.course.warm_up import setup_lines
 from segtools.exercises.scoring import Key
-from segtools.files import write_atomically
 from segtools.samples import bundled_folder
-from segtools.teaching.sources import as_notebook, files_named, read_cells
+from segtools.teaching.sources import as_notebook, files_named, read_cells, write_files
 
 SETUP_TITLE = "# @title Set-up: run this cell first. It holds the course's package."
 _SETUP = """\
@@ -95,8 +94,7 @@ def packed(key: Key) -> bytes:
 
 
 def write_notebook(path: Path, notebook: NotebookNode) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, nbformat.writes(notebook).encode())
+    write_files(path.parent, {path.name: nbformat.writes(notebook).encode()})
 
 
 def folded_cell(source: str) -> NotebookNode:

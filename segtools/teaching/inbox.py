@@ -28,10 +28,7 @@ class Inbox:
 def collect(course: Course) -> Inbox:
     """Restore each student's newest notebook for each assignment."""
     folder, inbox, students = course.root / "inbox", Inbox(), course.class_list()
-    released = {
-        name: nbformat.read(course.notebook("release", name), 4).cells
-        for name in course.assignments()
-    }
+    released = {name: course.cells("release", name) for name in course.assignments()}
     files = [path for path in sorted(folder.rglob("*")) if path.is_file() and not is_receipt(path)]
     for path in sorted(files, key=lambda p: (attempt_time(p), p.stat().st_mtime), reverse=True):
         short = path.relative_to(folder)

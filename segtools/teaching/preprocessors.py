@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 from jupyter_client.manager import KernelManager
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
@@ -79,8 +78,8 @@ class MakeInert(NbGraderPreprocessor):
         self, notebook: NotebookNode, resources: Resources
     ) -> tuple[NotebookNode, Resources]:
         if not remarks(notebook).get("inert"):
-            released = Course(Path.cwd()).notebook("release", resources["nbgrader"]["assignment"])
-            make_inert(notebook.cells, nbformat.read(released, 4).cells)
+            released = Course(Path.cwd()).cells("release", resources["nbgrader"]["assignment"])
+            make_inert(notebook.cells, released)
             remarks(notebook)["inert"] = True
         return notebook, resources
 

@@ -73,13 +73,8 @@ def _with_attachments(text: str, attachments: dict[str, Any]) -> str:
 def likeness(cells: list[NotebookNode], released: list[NotebookNode]) -> float:
     """The share of the released notebook's graded cells, or of all its cells, that is here."""
     texts = {cell.source.strip() for cell in cells}
-    tests = [cell for cell in released if is_test(cell)]
-    shares = (
-        sum(c.source.strip() in texts for c in part) / len(part)
-        for part in (released, tests)
-        if part
-    )
-    return max(shares)
+    parts = released, [cell for cell in released if is_test(cell)]
+    return max(sum(c.source.strip() in texts for c in part) / len(part) for part in parts if part)
 
 
 def restore(cells: list[NotebookNode], released: list[NotebookNode]) -> NotebookNode:
