@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from segtools import files
 from segtools.inputs import check_choice
 
 # All but the brain, the nuclei and the radar coast ship inside scikit-image.
@@ -35,18 +36,12 @@ def sample(name: str) -> np.ndarray:
     """A sample image by name, such as "astronaut" or "coins". `CREDITS` lists them all."""
     check_choice(name, "name", CREDITS)
     if name == "radar_coast":
-        from segtools.files import load_image
-
-        return load_image(bundled_folder("data") / "labrador_sentinel1.tif")
+        return files.load_image(bundled_folder("data") / "labrador_sentinel1.tif")
     if name.startswith("nuclei"):
-        from segtools.files import load_image, load_labels
-
         path = sample_folder(name.replace("_", "-")) / "crowded.png"
-        return load_image(path) if name == "nuclei" else load_labels(path)
+        return files.load_image(path) if name == "nuclei" else files.load_labels(path)
     if name.startswith("brain"):
-        from segtools.files import load_volume
-
-        return load_volume(bundled_folder("data") / f"{name.replace('_', '-')}.nii.gz").values
+        return files.load_volume(bundled_folder("data") / f"{name.replace('_', '-')}.nii.gz").values
     import skimage.data
 
     return getattr(skimage.data, name)()

@@ -19,7 +19,7 @@ _SPELLINGS = {"meter": "m", "\\u00C5": "Å"} | dict.fromkeys(
 class PixelSize:
     """The distance between pixels along (row, column), and its unit, such as "µm" or "m"."""
 
-    spacing: tuple[float, float]
+    spacing: tuple[float, ...]
     unit: str
 
 
@@ -37,11 +37,6 @@ class Geometry:
     scanner: dict[str, Any] = field(default_factory=dict)  # fields of a NIfTI header
     sidecar: str | None = None  # the ending of a file beside the image that holds its place
     is_crop: bool = False  # of a scan or a map, so that its place is lost
-
-    @property
-    def pixel_size(self) -> PixelSize | None:
-        height, width = self.spacing
-        return None if self.unit is None else PixelSize((height, width), self.unit)
 
     @property
     def voxel_size(self) -> tuple[tuple[float, float, float], str | None]:

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from segtools.files.geometry import METERS, Geometry, conversion, unit_named
-from segtools.files.opening import REASONS, Refusal, check_declared_size, pick
+from segtools.files.opening import REASONS, pick
+from segtools.inputs import Refusal, check_size
 
 _OFFSETS, _ROWS = ([f"{field}_{axis}" for axis in "xyz"] for field in ("qoffset", "srow"))
 # Programs disagree on which of the two transforms counts, so both are copied as they are.
@@ -34,7 +35,7 @@ def read_nifti(image: Any, time: int | None = None) -> np.ndarray:
     shape = (*image.shape, 1, 1)[:3]
     pick(time or 0, (*image.shape, 1, 1, 1)[3], "time point")
     is_part = time is not None and image.ndim > 3
-    check_declared_size((*shape, *image.shape[3 + is_part :]), ndim=3)
+    check_size((*shape, *image.shape[3 + is_part :]), ndim=3)
     values = np.asarray(image.dataobj[:, :, :, time] if is_part else image.dataobj)
     while image.file_map["image"].fileobj.read(2**24):  # gzip checks its sum only at the end
         pass

@@ -2,10 +2,8 @@
 
 import gzip
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,7 +11,7 @@ from typing import Any, BinaryIO
 from PIL import Image, UnidentifiedImageError
 from tifffile import TiffFile
 
-from segtools.inputs import MAX_PIXELS, check_size
+from segtools.inputs import MAX_PIXELS, Refusal
 
 Source = str | PathLike[str] | bytes | bytearray | memoryview
 
@@ -23,7 +21,8 @@ REASONS = {
     "unknown": "The file is not an image that can be read here, or it is damaged. "
     "Use a JPEG, PNG, HEIC, WebP, AVIF, GIF, BMP, TIFF or NIfTI file.",
     "huge": f"The image has over {MAX_PIXELS / 1e6:g} megapixels. Downscale it in a photo editor.",
-    "folder": "This is a folder. Give one file, or make a stack of its slices in Fiji.",
+    "folder": "This is a folder. Give one file: make a stack of its slices in Fiji or, if it "
+    "holds DICOM, convert it to NIfTI (.nii.gz) with dcm2niix or in 3D Slicer.",
     "archive": "The file is an archive. Unpack it first. If it holds DICOM, convert that to NIfTI.",
     "complex": "The file holds complex numbers. Export their magnitude instead.",
     "raw": "This is a camera's raw file. Export it from a photo editor as a TIFF or a JPEG.",
@@ -41,10 +40,6 @@ _SIGNATURES = [  # format, offset, bytes. The first match counts.
 ]
 
 
-class Refusal(ValueError):
-    """A sound file that cannot be used as asked, as opposed to a damaged one."""
-
-
 @contextmanager
 def opened(source: Source) -> Iterator[tuple[str, Any]]:
     """Yield "tiff" and a TiffFile, "nifti" and a stream, or "photo" and a stream for Pillow."""
@@ -53,36 +48,25 @@ def opened(source: Source) -> Iterator[tuple[str, Any]]:
     path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
     if path and not path.exists():
         raise FileNotFoundError(f"There is no file {path.name} in {path.absolute().parent}.")
-    with _in_plain_words(f"{path.name}: " if path else ""):
+    name = f"{path.name}: " if path else ""
+    try:
         if path and path.is_dir():
-            raise Refusal(REASONS["dicom" if _holds_dicom(path) else "folder"])
+            raise Refusal(REASONS["folder"])
         with path.open("rb") if path else io.BytesIO(source) as file:  # type: ignore[arg-type]
             kind, stream = _format(file)
             if kind in REASONS:
                 raise Refusal(REASONS[kind])
             with TiffFile(file) if kind == "tiff" else stream as contents:
                 yield kind, contents
-
-
-def sidecar(source: Source, has_own_place: bool) -> str | None:
-    """The ending of the file beside an image from which a GIS takes its place, if there is one."""
-    if not isinstance(source, str | PathLike):
-        return None
-    path = Path(source).expanduser()
-    notes = Path(f"{path}.aux.xml")
-    if notes.is_file() and re.search(rb"<(GeoTransform|GCPList|SRS)\b", notes.read_bytes()):
-        return ".aux.xml"
-    worlds = (f"{path.suffix[:2]}{path.suffix[-1:]}w", f"{path.suffix}w", ".wld")
-    endings = [case(each) for each in worlds if "." in each for case in (str.lower, str.upper)]
-    return next((e for e in endings if not has_own_place and path.with_suffix(e).is_file()), None)
-
-
-def check_declared_size(shape: tuple[int, ...], ndim: int = 2) -> None:
-    """Refuse too large an image before it is decoded."""
-    try:
-        check_size(shape, MAX_PIXELS, ndim)
-    except ValueError as error:
-        raise Refusal(str(error)) from None
+    except Refusal as refusal:
+        raise ValueError(f"{name}{refusal}") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise ValueError(name + REASONS["huge"]) from None
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # each decoder has errors of its own
+        reason = "unknown" if isinstance(error, UnidentifiedImageError) else "damaged"
+        raise ValueError(name + REASONS[reason]) from error
 
 
 def pick(index: int | None, count: int, what: str, how: str = "load_volume(file, time=0)") -> int:
@@ -102,26 +86,3 @@ def _format(file: BinaryIO) -> tuple[str, Any]:
         return "nifti", inside
     matches = (name for name, start, marks in _SIGNATURES if header.startswith(marks, start))
     return next(matches, "photo" if header else "empty"), file
-
-
-def _holds_dicom(folder: Path) -> bool:
-    for path in islice(filter(Path.is_file, folder.rglob("*")), 20):
-        with path.open("rb") as file:
-            if file.read(132)[128:] == b"DICM":
-                return True
-    return False
-
-
-@contextmanager
-def _in_plain_words(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise ValueError(f"{name}{refusal}") from None
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise ValueError(name + REASONS["huge"]) from None
-    except (MemoryError, PermissionError):
-        raise
-    except Exception as error:  # each decoder has errors of its own
-        reason = "unknown" if isinstance(error, UnidentifiedImageError) else "damaged"
-        raise ValueError(name + REASONS[reason]) from error

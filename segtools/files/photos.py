@@ -1,17 +1,16 @@
 """Photo formats, as a viewer shows them. Pillow decodes all but 16-bit PNG, which it truncates."""
 
-import io
 from contextlib import suppress
 from typing import BinaryIO
 
 import imagecodecs
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps
+from numpy.typing import DTypeLike
+from PIL import ExifTags, Image, ImageOps
 
 from segtools.files.geometry import upright
-from segtools.files.opening import Refusal, check_declared_size
-from segtools.inputs import as_viewed
+from segtools.inputs import Refusal, as_viewed, check_size
 
 pillow_heif.register_heif_opener()
 
@@ -74,16 +73,9 @@ def flatten(samples: np.ndarray) -> np.ndarray:
 
 def to_srgb(samples: np.ndarray, profile: bytes | None) -> np.ndarray:
     """Convert colors in place. Gray and float values are measurements, and are left alone."""
-    if not profile or samples.shape[2] < 3:
-        return samples
-    colors = samples[..., :3]
-    # Viewers, too, ignore a profile that is broken or does not fit.
-    with suppress(ImageCms.PyCMSError, imagecodecs.CmsError):
-        if samples.dtype == np.uint8:
-            colors[:] = _through_profile(Image.fromarray(colors), profile)
-        elif samples.dtype == np.uint16:
-            srgb = imagecodecs.cms_profile("srgb")
-            colors[:] = imagecodecs.cms_transform(colors.copy(), profile, srgb, colorspace="rgb")
+    if profile and samples.shape[2] >= 3 and samples.dtype.kind == "u":
+        with suppress(imagecodecs.CmsError):  # viewers, too, ignore a profile that does not fit
+            samples[..., :3] = _through_profile(samples[..., :3], profile, "rgb", samples.dtype)
     return samples
 
 
@@ -91,9 +83,8 @@ def from_inks(cmyk: np.ndarray, profile: bytes | None) -> np.ndarray:
     """sRGB from cyan, magenta, yellow and black."""
     full = np.iinfo(cmyk.dtype).max if cmyk.dtype.kind == "u" else 1
     if profile:
-        inks = np.rint(cmyk * np.float32(255 / full)).astype(np.uint8)
-        with suppress(ImageCms.PyCMSError):
-            return _through_profile(in_mode("CMYK", inks), profile)
+        with suppress(imagecodecs.CmsError):  # the library takes floats as percentages
+            return _through_profile(cmyk * 100 if full == 1 else cmyk, profile, "cmyk")
     colors = (full - cmyk[..., :3]) * (1 - cmyk[..., 3:] / np.float32(full))
     return (colors if full == 1 else np.rint(colors)).astype(cmyk.dtype)
 
@@ -103,25 +94,27 @@ def from_lab(lab: np.ndarray, is_signed: bool) -> np.ndarray:
     if is_signed and lab.dtype.kind != "f":
         unsigned = lab.view(f"u{lab.itemsize}")
         lab = unsigned + np.array([0, 1, 1], unsigned.dtype) * (256**lab.itemsize // 2)
-    source, srgb = imagecodecs.cms_profile("lab4"), imagecodecs.cms_profile("srgb")
-    return imagecodecs.cms_transform(
-        lab.copy(), source, srgb, colorspace="lab", outcolorspace="rgb", outdtype="u1"
-    )
+    return _through_profile(lab, imagecodecs.cms_profile("lab4"), "lab")
 
 
-def in_mode(mode: str, samples: np.ndarray) -> Image.Image:
-    return Image.frombytes(mode, samples.shape[1::-1], samples.tobytes())
+def from_ycbcr(samples: np.ndarray) -> np.ndarray:
+    photo = Image.frombytes("YCbCr", samples.shape[1::-1], samples.tobytes())
+    return np.array(photo.convert("RGB"))
 
 
 def _open_checked(file: BinaryIO, frame: int = 0) -> Image.Image:
     with Image.open(file, formats=FORMATS) as photo:
-        check_declared_size((photo.height, photo.width))
+        check_size((photo.height, photo.width))
         photo.verify()  # a PNG's checksums, which decoding skips
     photo = Image.open(file, formats=FORMATS)
     photo.seek(frame)
     return photo
 
 
-def _through_profile(photo: Image.Image, profile: bytes) -> np.ndarray:
-    srgb = ImageCms.createProfile("sRGB")
-    return np.array(ImageCms.profileToProfile(photo, io.BytesIO(profile), srgb, outputMode="RGB"))
+def _through_profile(
+    samples: np.ndarray, profile: bytes, space: str, dtype: DTypeLike = np.uint8
+) -> np.ndarray:
+    srgb = imagecodecs.cms_profile("srgb")
+    return imagecodecs.cms_transform(
+        samples.copy(), profile, srgb, colorspace=space, outcolorspace="rgb", outdtype=dtype
+    )

@@ -1,6 +1,9 @@
 """Ask a file for its scale and its place, and lay labels on it."""
 
+import re
 from dataclasses import replace
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +12,10 @@ from segtools.files.calibration import tiff_geometry
 from segtools.files.geometry import Geometry, PixelSize, Volume, conversion
 from segtools.files.geotiff import epsg_code, is_georeferenced, on_map
 from segtools.files.nifti import nifti_geometry, nifti_header, stated_header
-from segtools.files.opening import Refusal, Source, opened, sidecar
+from segtools.files.opening import Source, opened
 from segtools.files.photos import photo_shape
 from segtools.files.stacks import Stack
+from segtools.inputs import Refusal
 
 Like = Source | Volume | Geometry
 
@@ -31,7 +35,19 @@ def geometry_of(source: Like) -> Geometry:
         if kind == "nifti":
             return nifti_geometry(stated_header(file))
         geometry = tiff_geometry(Stack(file)) if kind == "tiff" else Geometry(photo_shape(file))
-        return replace(geometry, sidecar=sidecar(source, bool(geometry.map_tags)))
+    if isinstance(source, str | PathLike):
+        return replace(geometry, sidecar=_sidecar(Path(source).expanduser(), geometry))
+    return geometry
+
+
+def _sidecar(path: Path, own: Geometry) -> str | None:
+    """The ending of the file beside an image from which a GIS takes its place, if there is one."""
+    notes = Path(f"{path}.aux.xml")
+    if notes.is_file() and re.search(rb"<(GeoTransform|GCPList|SRS)\b", notes.read_bytes()):
+        return ".aux.xml"
+    worlds = (f"{path.suffix[:2]}{path.suffix[-1:]}w", f"{path.suffix}w", ".wld")
+    endings = [case(each) for each in worlds if "." in each for case in (str.lower, str.upper)]
+    return next((e for e in endings if not own.map_tags and path.with_suffix(e).is_file()), None)
 
 
 def pixel_size(path_or_bytes: Source) -> PixelSize | None:
@@ -40,7 +56,8 @@ def pixel_size(path_or_bytes: Source) -> PixelSize | None:
     A resolution for a screen or a printer says nothing of the scene, and is ignored. So are the
     meters of a map that stretches the ground, such as Web Mercator.
     """
-    return geometry_of(path_or_bytes).pixel_size
+    geometry = geometry_of(path_or_bytes)
+    return PixelSize(geometry.spacing, geometry.unit) if geometry.unit else None
 
 
 def map_coordinates(points: ArrayLike, like: Like) -> np.ndarray:

@@ -9,12 +9,11 @@ import numpy as np
 from segtools.fast.progress import interruptible
 from segtools.files.geometry import Volume
 from segtools.files.nifti import open_nifti, read_nifti, read_nifti_labels
-from segtools.files.opening import Refusal, Source, opened, pick
+from segtools.files.opening import Source, opened, pick
 from segtools.files.photos import flatten, read_photo, read_png_labels
 from segtools.files.places import Like, geometry_of, laid_on
 from segtools.files.stacks import Stack, pick_bands
-from segtools.inputs import as_count, with_no_data
-from segtools.inputs.arrays import as_supported_type
+from segtools.inputs import Refusal, as_count, as_supported_type, with_no_data
 
 
 @interruptible

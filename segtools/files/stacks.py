@@ -8,9 +8,9 @@ import numpy as np
 from tifffile import PHOTOMETRIC, TiffFile
 
 from segtools.files.geometry import upright
-from segtools.files.opening import REASONS, Refusal, check_declared_size, pick
+from segtools.files.opening import REASONS, pick
 from segtools.files.tiffs import Slice
-from segtools.inputs.arrays import as_supported_type
+from segtools.inputs import Refusal, as_supported_type, check_size
 
 VOLUME = "volume"  # the name of a TIFF document that is a stack, though it may have one plane
 _HOW = (
@@ -63,7 +63,7 @@ class Stack:
         chosen = [stored[index] for index in pick_bands(wanted, len(stored))]
         if len(sizes := {each.size for each, _ in chosen}) > 1:
             raise Refusal("The file's pages differ in size. Pick one: load_image(file, plane=0).")
-        check_declared_size((*sizes.pop(), len(chosen)))
+        check_size((*sizes.pop(), len(chosen)))
         by_slice = groupby(chosen, key=lambda pair: pair[0])
         return np.dstack([each.bands([band for _, band in pairs]) for each, pairs in by_slice])
 
@@ -81,7 +81,7 @@ class Stack:
             pick(time, 1, "time point")
         space = _space(axes)
         size = (1, *(shape[axis] for axis in space))[-3:]
-        check_declared_size((*size, math.prod(shape) // math.prod(size)), ndim=3)
+        check_size((*size, math.prod(shape) // math.prod(size)), ndim=3)
         if self.series.size == math.prod(shape):
             values = self.series.asarray()
         else:

@@ -8,9 +8,8 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffPage
 from segtools.files import photos
 from segtools.files.geometry import upright
 from segtools.files.geotiff import is_georeferenced
-from segtools.files.opening import REASONS, Refusal, check_declared_size
-from segtools.inputs import value_range, with_no_data
-from segtools.inputs.arrays import as_supported_type
+from segtools.files.opening import REASONS
+from segtools.inputs import Refusal, as_supported_type, check_size, value_range, with_no_data
 from segtools.inputs.transparency import is_opacity, opaque_value
 
 _ALPHA = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
@@ -54,7 +53,7 @@ class Slice:
     def samples(self) -> np.ndarray:
         """The samples in the file's own order."""
         page, file = self.page, self.page.parent.filehandle
-        check_declared_size((*self.size, page.samplesperpixel, page.imagedepth))
+        check_size((*self.size, page.samplesperpixel, page.imagedepth))
         if page.dtype is None or page.dtype.kind == "c":
             raise Refusal(REASONS["complex"])
         if np.add(page.dataoffsets, page.databytecounts).max() > file.size:
@@ -138,7 +137,7 @@ class Slice:
         if page.photometric in (PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB):
             return photos.from_lab(samples, is_signed=page.photometric == PHOTOMETRIC.CIELAB)
         if self.is_ycbcr:
-            samples = np.array(photos.in_mode("YCbCr", samples).convert("RGB"))
+            samples = photos.from_ycbcr(samples)
         if page.photometric != PHOTOMETRIC.PALETTE:
             return photos.to_srgb(self._as_light(samples), page.iccprofile)
         if page.parent.flags & _MICROSCOPY or photos.is_ramp(palette := page.colormap.T):

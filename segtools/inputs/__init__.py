@@ -7,6 +7,7 @@ A checked image has `ndim` axes of space, two or three, and may have one more fo
 """
 
 from .arrays import MAX_PIXELS as MAX_PIXELS
+from .arrays import Refusal as Refusal
 from .arrays import as_channels as as_channels
 from .arrays import as_color as as_color
 from .arrays import as_gray as as_gray
@@ -15,6 +16,7 @@ from .arrays import as_labels as as_labels
 from .arrays import as_mask as as_mask
 from .arrays import as_seeded as as_seeded
 from .arrays import as_seeds as as_seeds
+from .arrays import as_supported_type as as_supported_type
 from .arrays import check_size as check_size
 from .fills import border_fill as border_fill
 from .fills import measured_pixels as measured_pixels

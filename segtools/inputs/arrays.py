@@ -14,18 +14,22 @@ MAX_VALUES = 4 * MAX_PIXELS  # over all channels
 _AXES = {2: "rows, columns", 3: "planes, rows, columns"}
 
 
+class Refusal(ValueError):
+    """Input that is sound but cannot be used as asked, as opposed to a damaged file."""
+
+
 def check_size(shape: tuple[int, ...], max_pixels: int = MAX_PIXELS, ndim: int = 2) -> None:
     """Refuse an image with more than `max_pixels` pixels, and say how to shrink it."""
     pixels = math.prod(shape[:ndim])
     if pixels > max_pixels:
         steps = ", ".join([f"::{math.ceil((pixels / max_pixels) ** (1 / ndim))}"] * ndim)
         unit, how = ("megapixels", "in a photo editor or ") if ndim == 2 else ("million voxels", "")
-        raise ValueError(
+        raise Refusal(
             f"The image has {' × '.join(map(str, shape[:ndim]))} pixels, and the limit here is "
             f"{max_pixels / 1e6:.3g} {unit}. Downscale it first, {how}with image[{steps}]."
         )
     if math.prod(shape) > MAX_VALUES:
-        raise ValueError(
+        raise Refusal(
             f"The image has shape {shape}, and the limit is {MAX_VALUES / 1e6:g} million values. "
             "Downscale it first, or take fewer channels or time points."
         )

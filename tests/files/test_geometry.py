@@ -398,7 +398,7 @@ def test_a_refusal_names_the_file(read, tmp_path):
         (tmp_path / name).write_bytes(contents)
         with pytest.raises(ValueError, match=rf"^{name.split('/')[-1]}: Th.*{words}.*\.$"):
             read(name)
-    with pytest.raises(ValueError, match="series: This is DICOM"):
+    with pytest.raises(ValueError, match=r"series: This is a folder.*DICOM.*dcm2niix"):
         read("series")
     with pytest.raises(FileNotFoundError, match=r"no file nowhere\.tif"):
         read("nowhere.tif")

@@ -9,7 +9,7 @@ import pytest
 import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
 from segtools import load_image, save_cutout, save_mask
 from segtools.samples import CREDITS, sample
@@ -97,6 +97,27 @@ def test_cmyk_palette_and_animation():
     for kind in ("GIF", "WEBP", "PNG"):
         movie = pillow_bytes(image, kind, save_all=True, append_images=[ImageOps.invert(image)])
         assert_looks_like(load_image(movie), RGB)
+
+
+def ink_profile():
+    """The smallest ICC profile for CMYK: a table of L*a*b* for each mix of full inks."""
+    mixes, ramp = np.indices((2, 2, 2, 2)).reshape(4, -1).T, bytes(range(256))
+    effects = [(-70, -30, -40), (-80, 60, 0), (-15, -5, 70), (-90, -25, -30)]  # all four: black
+    corners = ((255, 128, 128) + mixes @ effects).astype(np.uint8)
+    table = b"mft1" + struct.pack(">4x4B9i", 4, 3, 2, 0, *np.eye(3, dtype=int).ravel() << 16)
+    table += ramp * 4 + corners.tobytes() + ramp * 3
+    header = struct.pack(">I4xI12s12x4s88x", 144 + len(table), 2 << 24, b"prtrCMYKLab ", b"acsp")
+    return header + struct.pack(">I4sII", 1, b"A2B0", 144, len(table)) + table
+
+
+def test_inks_go_through_their_profile():
+    inks, profile = Image.fromarray((RGB > 128) * np.uint8(255)).convert("CMYK"), ink_profile()
+    srgb = ImageCms.createProfile("sRGB")
+    expected = np.array(ImageCms.profileToProfile(inks, io.BytesIO(profile), srgb, 0, "RGB"))
+    assert_looks_like(load_image(pillow_bytes(inks, "JPEG", icc_profile=profile)), expected)
+    for scale in (np.uint8(1), np.uint16(257), np.float32(1 / 255)):
+        file = tiff_bytes(np.array(inks) * scale, photometric="separated", iccprofile=profile)
+        assert_looks_like(load_image(file), expected)
 
 
 def test_transparency_lies_over_white():
