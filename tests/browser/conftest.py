@@ -22,22 +22,29 @@ def lab(driver):
 
 
 @pytest.fixture(scope="session")
-def run(lab):
-    """Run cells in the one page that tests share. A test that harms the kernel opens its own."""
-    with lab.open(["pass"]) as shared:
-        screen = shared.page.viewport_size
-
-        def run_cells(cells):
-            shared.page.set_viewport_size(screen)
-            shared.replace_cells(cells)
-            shared.run_all()
-            return shared
-
-        yield run_cells
+def shared(lab):
+    """The one page that tests share. A test that harms the kernel opens its own."""
+    with lab.open(["pass"]) as opened:
+        yield opened
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
+def run(shared):
+    """Run cells afresh in the shared page, and leave its window as it was."""
+    screen = shared.page.viewport_size
+
+    def run_cells(cells):
+        shared.replace_cells(cells)
+        shared.run_all()
+        return shared
+
+    yield run_cells
+    shared.page.set_viewport_size(screen)
+    shared.page.evaluate("jupyterapp.shell.expandLeft()")
+    assert not [error for error in shared.errors if "blob:" in error]
+
+
+@pytest.fixture
 def notebook(run, request):
-    """The test module's CELLS, run once."""
-    yield (opened := run(request.module.CELLS))
-    assert not [error for error in opened.errors if "blob:" in error]
+    """The test module's CELLS."""
+    return run(request.module.CELLS)

@@ -27,12 +27,16 @@ LARGE = (
 CORNERS = [(50.3, 80.6), (120.7, 410.2), (330.4, 350.9), (200.1, 250.3), (290.2, 60.7)]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def touch_screen(notebook):
-    session = notebook.page.context.new_cdp_session(notebook.page)
+@pytest.fixture(scope="module")
+def notebook(shared):
+    """On a touch screen. The cells run once, and `explorer` starts each test with a new photo."""
+    shared.replace_cells(CELLS)
+    shared.run_all()
+    session = shared.page.context.new_cdp_session(shared.page)
     session.send("Emulation.setTouchEmulationEnabled", {"enabled": True, "maxTouchPoints": 2})
-    yield
+    yield shared
     session.send("Emulation.setTouchEmulationEnabled", {"enabled": False})
+    assert not [error for error in shared.errors if "blob:" in error]
 
 
 @pytest.fixture

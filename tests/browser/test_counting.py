@@ -1,14 +1,11 @@
 """The counting and graph cut explorers under a real mouse."""
 
-CELLS = [
-    "from segtools import *\nfrom segtools.widgets import *",
-    "coins = CountExplorer(sample('coins')); coins",
-    "cut = GraphCutExplorer(sample('coins')); cut",
-]
+SETUP = "from segtools import *\nfrom segtools.widgets import *"
 
 
-def test_pick_correct_and_save(notebook):
-    explorer = notebook.explorer(0)
+def test_pick_correct_and_save(run):
+    notebook = run([SETUP, "coins = CountExplorer(sample('coins')); coins"])
+    explorer = notebook.explorer()
     explorer.click((125, 205))
     assert f"Object {notebook.evaluate('coins.labels[125, 205]')}:" in explorer.text("message")
     for tool, points, count in [
@@ -25,8 +22,9 @@ def test_pick_correct_and_save(notebook):
     assert name.endswith(".csv") and table.decode().count("µm") == 24
 
 
-def test_paint_and_smooth(notebook):
-    explorer = notebook.explorer(1)
+def test_paint_and_smooth(run):
+    notebook = run([SETUP, "cut = GraphCutExplorer(sample('coins')); cut"])
+    explorer = notebook.explorer()
     explorer.drag([(88, 10), (88, 290), (155, 300), (160, 10)])
     explorer.press("object")
     explorer.drag([(120, 197), (130, 213)])

@@ -36,7 +36,7 @@ def sides(explorer):
 @pytest.mark.parametrize("screen", SCREENS)
 def test_there_is_room_to_draw(notebook, screen):
     width, height = SCREENS[screen]
-    if screen == "upright tablet":  # there JupyterLab's file list would take a third of the width
+    if "tablet" in screen:  # there JupyterLab's file list would take a third of the width
         notebook.command("application:toggle-left-area")
     resize(notebook, width, height)
     for index in range(4):

@@ -2,14 +2,11 @@
 
 import pytest
 
-CELLS = [
-    "import numpy as np\nfrom segtools.widgets import VolumeExplorer\n"
-    "def stack(*shape): return np.random.default_rng(0).integers(0, 99, shape, np.uint8)",
-    "thin = VolumeExplorer(stack(9, 256, 216)); thin",
-    "thick = VolumeExplorer(stack(9, 128, 108), spacing=(7, 1, 1)); thick",
-    "tall = VolumeExplorer(stack(900, 20, 20)); tall",
-]
-BROWSER = {"viewport": {"width": 1366, "height": 768}}
+SETUP = """\
+import numpy as np
+from segtools.widgets import VolumeExplorer
+def stack(*shape): return np.random.default_rng(0).integers(0, 99, shape, np.uint8)"""
+STACKS = ["stack(9, 256, 216)", "stack(9, 128, 108), spacing=(7, 1, 1)", "stack(900, 20, 20)"]
 
 
 def size_of(explorer, panel):
@@ -17,13 +14,14 @@ def size_of(explorer, panel):
     return box["height"], box["width"]
 
 
-@pytest.mark.parametrize(("index", "name"), list(enumerate(["thin", "thick", "tall"])))
-def test_the_plane_is_large_and_the_brush_fits_each_slice(notebook, index, name):
-    explorer = notebook.explorer(index)
+@pytest.mark.parametrize("stack", STACKS)
+def test_the_plane_is_large_and_the_brush_fits_each_slice(run, stack):
+    notebook = run([SETUP, f"e = VolumeExplorer({stack}); e"])
+    explorer = notebook.explorer()
     assert min(size_of(explorer, 0)) > 330
     explorer.click((10, 10))
     explorer.click((4, 16), panel=1)
-    assert notebook.evaluate(f"{name}.settings['large']") == "row"
+    assert notebook.evaluate("e.settings['large']") == "row"
     assert min(size_of(explorer, 0)) > 105  # a side view may be a third as wide as it is tall
-    radii = notebook.evaluate(f"[each.shape.radius for each in {name}.shapes]")
+    radii = notebook.evaluate("[each.shape.radius for each in e.shapes]")
     assert len(radii) == 2 and max(radii) < 4

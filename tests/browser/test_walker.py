@@ -6,18 +6,17 @@ from playwright.sync_api import expect
 
 from segtools import load_volume
 
-CELLS = [
-    "import numpy as np\nfrom segtools import *\nfrom segtools.widgets import *",
-    "brush = WalkerExplorer(sample('coins'), beta=1); brush",
-    "two = TwoThresholdExplorer(sample('camera')); two",
-    "tiny = TinyWalkExplorer(np.zeros((3, 5)), Rectangle(0, 0, 2, 0)); tiny",
-    "ball = np.linalg.norm(np.mgrid[-10:10, -15:15, -20:20], axis=0) < 7\n"
-    "solid = VolumeExplorer(ball, spacing=(10, 10, 10), unit='mm'); solid",
-]
+SETUP = "import numpy as np\nfrom segtools import *\nfrom segtools.widgets import *"
+TWO = "two = TwoThresholdExplorer(sample('camera')); two"
+TINY = "tiny = TinyWalkExplorer(np.zeros((3, 5)), Rectangle(0, 0, 2, 0)); tiny"
+SOLID = """\
+ball = np.linalg.norm(np.mgrid[-10:10, -15:15, -20:20], axis=0) < 7
+solid = VolumeExplorer(ball, spacing=(10, 10, 10), unit='mm'); solid"""
 
 
-def test_paint_three_labels_then_release_walkers(notebook):
-    explorer = notebook.explorer(0)
+def test_paint_three_labels_then_release_walkers(run):
+    notebook = run([SETUP, "brush = WalkerExplorer(sample('coins'), beta=1); brush"])
+    explorer = notebook.explorer()
     assert "two labels" in explorer.text("message")
     explorer.drag([(88, 10), (88, 290), (155, 300), (160, 10)])
     assert "second one" in explorer.text("message")
@@ -40,8 +39,9 @@ def test_paint_three_labels_then_release_walkers(notebook):
     explorer.root.get_by_text("Walking: 20").wait_for(state="detached")
 
 
-def test_the_sliders_move_the_result(notebook):
-    explorer = notebook.explorer(1)
+def test_the_sliders_move_the_result(run):
+    notebook = run([SETUP, TWO])
+    explorer = notebook.explorer()
     white = explorer.pixels(2).mean()
     explorer.slide("high", 40)
     explorer.slide("low", 30)
@@ -55,17 +55,19 @@ def test_the_sliders_move_the_result(notebook):
     )
 
 
-def test_one_threshold_pushes_the_other(notebook):
+def test_one_threshold_pushes_the_other(run):
+    notebook = run([SETUP, TWO])
     notebook.evaluate("two.set(low=100, high=103)")
-    explorer = notebook.explorer(1)
+    explorer = notebook.explorer()
     expect(explorer.control("low").get_by_role("textbox")).to_have_value("100", timeout=60_000)
     explorer.slide("low", 6)
     expect(explorer.control("high").get_by_role("textbox")).to_have_value("106", timeout=60_000)
     assert notebook.evaluate("two.thresholds") == [106, 106]
 
 
-def test_counts_on_the_tiny_grid_approach_the_solution(notebook):
-    explorer = notebook.explorer(2)
+def test_counts_on_the_tiny_grid_approach_the_solution(run):
+    notebook = run([SETUP, TINY])
+    explorer = notebook.explorer()
     explorer.press("Rectangle")
     explorer.press("label 2")
     explorer.drag([(0, 4), (2, 4)])
@@ -76,8 +78,9 @@ def test_counts_on_the_tiny_grid_approach_the_solution(notebook):
     np.testing.assert_allclose(counted, solved, atol=0.04)
 
 
-def test_strokes_on_two_slices_find_a_ball_and_a_click_moves_the_slices(notebook):
-    explorer = notebook.explorer(3)
+def test_strokes_on_two_slices_find_a_ball_and_a_click_moves_the_slices(run):
+    notebook = run([SETUP, SOLID])
+    explorer = notebook.explorer()
     explorer.drag([(2, 2), (2, 30)], panel=0)
     empty = explorer.pixels(3).mean()
     explorer.press("label 2")
