@@ -5,10 +5,11 @@ so form a tree (Salembier, Oliveras and Garrido, IEEE Transactions on Image Proc
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from segtools.fast.trees import components
+from segtools.fast.trees import basins, components
 
 BLUR = 0.8  # a standard deviation, in pixels
 EVIDENCE = 2  # the least of area / perimeter × (edge - 1). Noise stays below it
@@ -16,14 +17,25 @@ EVIDENCE = 2  # the least of area / perimeter × (edge - 1). Noise stays below i
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    """Bright regions that do not overlap. From `nodes` on, entry i describes label i + 1."""
+    """Candidates that do not overlap. From `area` on, entry i describes label i + 1."""
 
+    tree: "ComponentTree"
     labels: np.ndarray
-    nodes: np.ndarray  # its index among the tree's candidates
     area: np.ndarray
+    width: np.ndarray
     edge: np.ndarray
-    low: np.ndarray  # the level of the surroundings
-    height: np.ndarray  # the region's mean, above that
+
+    @cached_property
+    def low(self) -> np.ndarray:
+        """The level of the surroundings."""
+        lowest = around(np.minimum, around(np.minimum, self.tree.smooth))
+        return outline_sums(self.labels > 0, self.tree.valid, self.labels, lowest)[1]
+
+    @cached_property
+    def height(self) -> np.ndarray:
+        """The region's mean, above that."""
+        means = means_and_maxima(self.labels, self.tree.smooth)[0]
+        return np.maximum(means - self.low, self.tree.clutter)
 
 
 class ComponentTree:
@@ -46,75 +58,69 @@ class ComponentTree:
         blur: float = BLUR,
     ) -> None:
         self.smooth, self.valid = blurred(gray, blur), valid
-        self.slope = np.maximum(_slope(self.smooth), max(rounding, np.ptp(self.smooth) / 6e4) or 1)
-        sample = self.slope[valid] if valid.any() else np.ones(1)
-        rank = int(share * len(sample))
+        above = self.smooth - self.smooth.min()
+        slope = np.maximum(_slope(self.smooth), max(rounding, above.max() / 6e4) or 1)
+        sample = np.sort(slope[valid] if valid.any() else np.ones(1))
         # The slopes of noise follow Rayleigh's law. This makes any quantile of them their median.
-        self.clutter = float(np.sort(sample)[rank] / np.sqrt(-np.log2(1 - share)))
+        self.clutter = float(sample[int(share * len(sample))] / np.sqrt(-np.log2(1 - share)))
+        self.log_slope = np.log(slope / self.clutter)
+        levels = (above / self.clutter + 1).astype(np.uint16) * valid
+        del above, slope
 
-        nodes, parents, is_whole, (area, length, logs) = self._grow()
+        self._nodes, self._parents, is_whole = _grow(framed(levels))
+        sums = _side_sums(levels, self._nodes, self.log_slope)
+        components.add_to_ancestors(self._parents, sums)
+        area, length = sums[:, 0], sums[:, 1].clip(1)
         # A geometric mean, so that an outline with one weak side is weak.
-        edge = np.exp(logs * is_whole / length.clip(1))
-        thickness = np.minimum(area, len(sample) - area) / length.clip(1)  # or that of all the rest
-        kept = np.flatnonzero((edge - 1) * thickness > EVIDENCE)
+        edge = np.exp(sums[:, 2] * is_whole / length)
+        thickness = np.minimum(area, len(sample) - area) / length  # or that of all the rest
+        self._kept = kept = np.flatnonzero((edge - 1) * thickness > EVIDENCE)
         self.area, self.edge = area[kept], edge[kept]
         self.width = 2.5 * gray.ndim * self.area / length[kept]  # a staircase is a quarter longer
 
-        numbers = np.zeros(len(parents), np.int32)
-        numbers[kept] = np.arange(1, len(kept) + 1)
-        components.inherit(parents, numbers)
-        self.smallest = numbers.take(nodes)  # 1 + the smallest candidate that holds each pixel
-        self._parents = numbers[np.append(0, parents[kept])]
-
-    def _grow(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Each pixel's node. Each node's parent, whether it is a whole region, and its sums."""
-        levels = ((self.smooth - self.smooth.min()) / self.clutter + 1).astype(np.uint16)
-        levels = framed(levels * self.valid)
-        steps = tuple(sign * stride // 2 for stride in levels.strides for sign in (-1, 1))
-        flat = levels.ravel()
-        order = np.argsort(~flat, kind="stable")[: np.count_nonzero(flat)]
-        nodes, parents, roots = (np.zeros(flat.size, np.int32) for _ in range(3))
-        parents = parents[: components.grow_tree(flat, order, steps, nodes, parents, roots)]
-        del order, roots
-        sums, node_levels = np.zeros((len(parents), 3)), np.zeros(len(parents), np.uint16)
-        logs = framed(np.log(self.slope / self.clutter)).ravel()
-        components.add_sides(flat, steps, nodes, logs, sums)
-        components.add_to_ancestors(parents, sums)
-        node_levels[nodes] = flat
-        is_whole = node_levels > node_levels[parents]
-        return unframed(nodes.reshape(levels.shape)), parents, is_whole, sums.T
-
-    def totals(self, sums: np.ndarray) -> np.ndarray:
-        """From a row of sums for each number in `smallest`, to one for each whole candidate."""
-        components.add_to_ancestors(self._parents, sums)
-        return sums[1:]
-
     def best(self, gains: np.ndarray) -> Regions:
         """The candidates that have the largest total gain, of all sets that do not overlap."""
-        owners = np.zeros(len(self._parents), np.int32)
-        components.choose(self._parents, np.append(0, gains), np.zeros(len(owners)), owners)
-        is_chosen = owners[1:] == np.arange(1, len(owners))
-        labels = np.append(0, is_chosen.cumsum()).astype(np.int32)[owners].take(self.smallest)
-        rim = (labels > 0) & around(np.maximum, self.valid & (labels == 0))
-        low = means(labels, around(np.minimum, around(np.minimum, self.smooth)), rim)
-        height = np.maximum(means(labels, self.smooth, labels > 0) - low, self.clutter)
-        nodes = np.flatnonzero(is_chosen)
-        return Regions(labels, nodes, self.area[nodes], self.edge[nodes], low, height)
+        by_node, within = np.zeros((2, len(self._parents)))
+        by_node[self._kept] = gains
+        owners, numbers = np.zeros((2, len(by_node)), np.int32)
+        components.choose(self._parents, by_node, within, owners)
+        chosen = np.flatnonzero(owners[self._kept] == self._kept)
+        numbers[self._kept[chosen]] = np.arange(1, len(chosen) + 1)
+        labels = numbers[owners].take(self._nodes)
+        return Regions(self, labels, self.area[chosen], self.width[chosen], self.edge[chosen])
 
 
-def means(labels: np.ndarray, values: np.ndarray, where: np.ndarray) -> np.ndarray:
-    """For each label from 1 on, the mean of the values at those of its pixels that are `where`."""
-    where = np.flatnonzero(where)
-    owners, count = labels.take(where).astype(np.intp), labels.max() + 1
-    totals = np.bincount(owners, values.take(where), count)
-    return totals[1:] / np.bincount(owners, None, count)[1:].clip(1)
+def _grow(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pixel's node, each node's parent, and whether the node is a whole region."""
+    flat = levels.ravel()
+    order = np.argsort(~flat, kind="stable")[: np.count_nonzero(flat)]
+    nodes, parents = np.zeros((2, flat.size), np.int32)
+    parents = parents[: components.grow_tree(flat, order, _steps(levels), nodes, parents)]
+    node_levels = np.zeros(len(parents), np.uint16)
+    node_levels[nodes] = flat
+    return unframed(nodes.reshape(levels.shape)), parents, node_levels > node_levels[parents]
 
 
-def maxima(labels: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each label from 0 on, the greatest of its values, or 0."""
-    tops = np.zeros(labels.max(initial=0) + 1, values.dtype)
-    np.maximum.at(tops, labels, values)
-    return tops
+def outline_sums(
+    mask: np.ndarray, valid: np.ndarray, labels: np.ndarray, values: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each label from 1 on, the length of the mask's outline on it, and its mean value."""
+    _, length, total = _side_sums(valid + mask.view(np.uint8), labels, values)[1:].T
+    return length, total / length.clip(1)
+
+
+def _side_sums(levels: np.ndarray, labels: np.ndarray, values: np.ndarray) -> np.ndarray:
+    levels, sums = framed(levels.astype(np.uint16, copy=False)), np.zeros((labels.max() + 1, 3))
+    flat = (each.ravel() for each in (framed(labels), framed(values)))
+    components.add_sides(levels.ravel(), _steps(levels), *flat, sums)
+    return sums
+
+
+def means_and_maxima(labels: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the values on each label from 1 on. A maximum is at least 0."""
+    sums = np.zeros((labels.max() + 1, 3))
+    basins.add_values(labels.ravel(), values.astype(np.float32, copy=False).ravel(), sums)
+    return sums[1:, 1] / sums[1:, 0].clip(1), sums[1:, 2]
 
 
 def quantile(values: np.ndarray, weights: np.ndarray, share: float = 0.5) -> float:
@@ -156,6 +162,16 @@ def unframed(values: np.ndarray) -> np.ndarray:
     return values[(slice(1, -1),) * values.ndim]
 
 
+def _steps(values: np.ndarray) -> tuple[int, ...]:
+    """From an entry of the flattened array to those that share a side with it."""
+    return tuple(sign * stride // values.itemsize for stride in values.strides for sign in (-1, 1))
+
+
 def _slope(gray: np.ndarray) -> np.ndarray:
-    axes = [axis for axis, side in enumerate(gray.shape) if side > 1]
-    return np.sqrt(sum((np.gradient(gray, axis=axis) ** 2 for axis in axes), np.zeros_like(gray)))
+    """The length of `np.gradient`, with fewer copies."""
+    squares = np.zeros_like(gray)
+    for axis in np.flatnonzero(np.array(gray.shape) > 1):
+        along, total = gray.swapaxes(0, axis), squares.swapaxes(0, axis)
+        total[1:-1] += np.square(along[2:] - along[:-2])
+        total[[0, -1]] += np.square(2 * (along[[1, -1]] - along[[0, -2]]))
+    return np.sqrt(squares, out=squares) / 2

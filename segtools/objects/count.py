@@ -1,6 +1,5 @@
 """Count and measure separate objects, with nothing to tune."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,21 +10,13 @@ from scipy import ndimage
 from segtools import inputs
 from segtools.fast.progress import interruptible
 from segtools.objects import voting
-from segtools.objects.edits import keep_only
-from segtools.objects.ellipses import ball_diameter
 from segtools.objects.measuring import Table, measure_objects
-from segtools.objects.search import Parts, Search
-from segtools.objects.views import Field, View
-from segtools.regions import around, maxima, quantile
-from segtools.resizing import resample, resample_labels
+from segtools.objects.outlining import outlined
+from segtools.objects.parts import Parts
+from segtools.objects.views import Field
 from segtools.results import Result
 
 MAX_PIXELS = 50_000_000
-WORKING_DIAMETER = 16  # pixels: enough to see a neck
-BLUR = 0.65  # a Gaussian's σ, in those pixels
-LEEWAY = 1.5  # diameters within this factor count as the same
-LIKENESS = 0.45  # the least, of a part to the voters, in width, edge and shape together
-FLAT = 1.4  # an object whose peak is at most this times its mean has a flat top
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -131,91 +122,20 @@ def count_objects(
     field = Field(inputs.with_no_data(image[box], ~measured[box]), valid[box], pixel)
 
     if example is None:
-        search, is_kept, size = _most_voted(field, diameter)
+        search, is_kept, size = voting.most_voted(field, diameter)
     else:
-        search, is_kept, size = _like(field, _marked(example, valid, "example")[box], diameter)
+        example = _marked(example, valid, "example")[box]
+        search, is_kept, size = voting.most_like(field, example, diameter)
     labels = np.zeros(valid.shape, np.int32)
-    labels[box] = _outlined(field, search, is_kept)
+    labels[box] = outlined(search, is_kept)
 
-    names = "flattened", "foreground", "distance", "basins", "merged"
-    stages = {name: getattr(search.parts, name) for name in names}
+    parts = search.parts
+    stages = {"flattened": parts.flattened, "foreground": parts.labels > 0}
+    stages |= {"distance": parts.distance, "basins": parts.basins, "merged": parts.labels}
     sought = f"{search.view.name} objects, {size / field.finest:.0f} pixels wide"
-    words = sought if size else "round objects of any size", _note(search.parts, is_kept)
+    words = sought if size else "round objects of any size", _note(parts, is_kept)
     scale = diameter or size, tuple(pixel.tolist()), unit
     return CountedObjects(image.copy(), labels, *scale, stages, *words, roi)
-
-
-def _most_voted(field: Field, diameter: float | None) -> tuple[Search, np.ndarray, float]:
-    """The search for what gets most votes, which of its parts are objects, and their diameter."""
-    search = voting.elect(field)
-    size, small = (search.typical_diameter(q) * (voting.support(search) > 0) for q in (0.5, 0.25))
-    if diameter and not diameter / LEEWAY < size < diameter * LEEWAY:
-        size = small = diameter
-        search = max(_searches(field, size), key=lambda each: voting.support_at(each, size))
-    elif size:
-        view = search.view
-        del search  # on a large image, this frees much memory
-        (search,) = _searches(field, size, view)
-        size = search.typical_diameter()  # more exact than on the small copy
-        small = min(small, size)
-    return search, _is_object(search, small or np.inf), size
-
-
-def _like(
-    field: Field, example: np.ndarray, diameter: float | None
-) -> tuple[Search, np.ndarray, float]:
-    """The same, for the view in which a part best matches the example."""
-
-    def match(search: Search) -> float:
-        return voting.overlaps(search, example).max(initial=0) ** 4 * search.parts.votes.sum()
-
-    size = diameter or field.finest * float(ball_diameter(example.sum(), field.ndim))
-    search = max(_searches(field, size), key=match)
-    if not (overlaps := voting.overlaps(search, example)).any():
-        return search, overlaps > 0, size
-    sizes, part = search.parts.diameter * search.step, int(overlaps.argmax())
-    size = diameter or max(float(sizes[part]), size / LEEWAY)
-    is_like = (sizes < 2 * size) & ((sizes > size / 2) | search.parts.is_cut)
-    is_like &= voting.has_color_of(field, search, part) & _is_object(search, size / LEEWAY)
-    return search, is_like | (overlaps > 0.5), size
-
-
-def _searches(field: Field, diameter: float, view: View | None = None) -> Iterator[Search]:
-    """In one view or in all, at the scale that suits a diameter."""
-    step = diameter / WORKING_DIAMETER
-    blur = BLUR * min(step / field.finest, 1)  # small objects are not enlarged, but blurred less
-    step = max(step, field.finest)
-    for each in [view] if view else field.views(field.grid(step)):
-        yield Search(field, each, step, 2 * diameter, blur)
-
-
-def _is_object(search: Search, small: float) -> np.ndarray:
-    """Whether each part is enough like the smaller and fainter voters. A bit of a rim is not."""
-    parts = search.parts
-    width = np.minimum(parts.width * search.step / small, 1)
-    edge = np.minimum(parts.edge / quantile(parts.edge, parts.votes, 0.25), 1)
-    shape = np.where(parts.is_cut, np.cbrt(parts.roundness), parts.roundness)  # the rest is unseen
-    # What far outshines the voters, as a scale bar or lettering does, must be the rounder.
-    edge *= np.where(parts.edge > 2 * quantile(parts.edge, parts.votes, 0.75), shape, 1)
-    return np.sqrt(width * edge * parts.region_fit) * np.cbrt(shape) > LIKENESS
-
-
-def _outlined(field: Field, search: Search, is_kept: np.ndarray) -> np.ndarray:
-    """Labels at full size. Each outline runs at its own object's level."""
-    parts, shape = search.parts, field.valid.shape
-    # A flat object ends at half its height. A dome fades out lower.
-    peak = quantile(maxima(parts.labels.ravel(), parts.flattened.ravel())[1:], parts.votes)
-    level = min(FLAT / peak ** (2 / field.ndim), 1) ** 3 / 2
-    core = around(np.minimum, parts.foreground)  # a dark spot in there is no hole
-    margin = (np.where(core, 1, parts.flattened) - level) * parts.height
-    # The working copy lacks detail and the image is noisy, so the outline follows their mean.
-    threshold = resample(search.tree.smooth - 2 * margin, shape)
-    inside = (field.seen(search.view, shape) > threshold) & field.valid
-    labels = keep_only(parts.labels, np.append(False, is_kept))
-    labels = np.where(parts.foreground, labels, around(np.maximum, labels))
-    labels = resample_labels(labels, shape, field.ndim) * inside
-    is_left = np.bincount(labels[inside], minlength=1) > 0
-    return labels if is_left[1:].all() else keep_only(labels, is_left)
 
 
 def _note(parts: Parts, is_kept: np.ndarray) -> str:

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
 
+from segtools.fast.trees.basins import covariance
 from segtools.inputs import as_channels, as_labels, as_spacing, measured_pixels
-from segtools.objects.ellipses import ball_diameter, covariance, moments
+from segtools.objects.ellipses import ball_diameter, moments
 
 Table = dict[str, np.ndarray]
 
@@ -48,9 +49,8 @@ def measure_objects(
     pixel = np.array(as_spacing(spacing, ndim))
     sums = moments(labels)[1:]
     size = sums[:, 0] * pixel.prod()
-    axes = 2 * np.sqrt(
-        (ndim + 2) * np.linalg.eigvalsh(covariance(sums)[-ndim:, -ndim:].T * np.outer(pixel, pixel))
-    )
+    spread = np.array(covariance(sums.T))[[[0, 1, 2], [1, 3, 4], [2, 4, 5]]][-ndim:, -ndim:].T
+    axes = 2 * np.sqrt((ndim + 2) * np.linalg.eigvalsh(spread * np.outer(pixel, pixel)))
     centroid = sums.T[4 - ndim : 4] / sums[:, 0]
     table = {
         "label": numbers,

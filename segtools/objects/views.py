@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from segtools.inputs import fill_no_data, robust_range
-from segtools.resizing import resample
+from segtools.regions import around
+from segtools.resizing import resample, resample_labels
 
-ROUNDING = 0.3  # the slope that rounding alone makes, in gray levels per pixel
+ROUNDING = 0.4  # the slope that rounding alone makes, in gray levels per pixel
 FLARE = 0.1  # of the mean light: added before a logarithm, so that black stays finite
 
 
@@ -28,6 +29,7 @@ class Field:
 
     def __init__(self, image: np.ndarray, valid: np.ndarray, pixel: np.ndarray) -> None:
         self.valid, self.pixel, self.ndim = valid, pixel, valid.ndim
+        self._is_whole = bool(valid.all())
         self.finest = float(pixel.prod() ** (1 / self.ndim))
         image = fill_no_data(image, self.ndim).reshape(*valid.shape, -1)
         low, high = robust_range(image, self.ndim)  # without hot pixels
@@ -49,18 +51,33 @@ class Field:
         is_same = abs(sides - self.valid.shape) < 0.5
         return tuple(np.where(is_same, self.valid.shape, sides.astype(int) | 1).tolist())
 
-    def channels(self, shape: tuple[int, ...], absorbs: bool) -> np.ndarray:
-        """`(channel, ...)` on a grid: light, or what absorbs it. Stains add up in logarithms."""
-        if shape not in self._copies:
-            self._copies[shape] = np.stack([resample(each, shape) for each in self._light])
-        light = self._copies[shape]
+    def valid_on(self, shape: tuple[int, ...]) -> np.ndarray:
+        """The valid pixels on a grid. A lone missing one cuts nothing."""
+        if self._is_whole:
+            return np.ones(shape, bool)
+        return around(np.minimum, around(np.maximum, resample_labels(self.valid, shape, self.ndim)))
+
+    def channels(
+        self, shape: tuple[int, ...], absorbs: bool, is_sampled: bool = False
+    ) -> np.ndarray:
+        """`(channel, ...)` on a grid: light, or what absorbs it. Stains add up in logarithms.
+
+        Each value is the mean of its cell or, if it `is_sampled`, that of the pixel in its middle.
+        """
+        if is_sampled:
+            light = resample_labels(self._light, (len(self._light), *shape), 1 + self.ndim)
+        elif shape in self._copies:
+            light = self._copies[shape]
+        else:
+            light = self._copies[shape] = np.stack([resample(each, shape) for each in self._light])
         if absorbs and self._black and len(light) > 1:
             return np.log(light + self._black) * -(self._black + 0.5)
         return -light if absorbs else light
 
-    def seen(self, view: View, shape: tuple[int, ...]) -> np.ndarray:
+    def seen(self, view: View, shape: tuple[int, ...], is_sampled: bool = False) -> np.ndarray:
+        channels = self.channels(shape, view.absorbs, is_sampled)
         weights = view.weights.astype(np.float32)
-        return np.einsum("c,c...", weights, self.channels(shape, view.absorbs))
+        return np.einsum("c,c...", weights, channels) if len(channels) > 1 else channels[0]
 
     def views(self, shape: tuple[int, ...]) -> list[View]:
         """Bright and dark, and both ends of the direction in which the hue varies most."""

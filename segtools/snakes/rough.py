@@ -58,7 +58,7 @@ def _regions(view: np.ndarray, valid: np.ndarray) -> tuple[Regions, float]:
     tree = ComponentTree(view, valid, rounding)
     is_background = tree.area > 2 / 3 * valid.sum()
     found = tree.best(tree.area * (tree.edge - 1) ** 2 * ~is_background)
-    roundness = np.minimum(np.pi / 4 * tree.width[found.nodes] ** 2 / found.area, 1)
+    roundness = np.minimum(np.pi / 4 * found.width**2 / found.area, 1)
     return found, float(np.log(found.edge) @ roundness**2)
 
 

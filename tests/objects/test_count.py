@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 from scipy import ndimage
 from skimage import draw
+from skimage.graph import MCP_Geometric
 from skimage.transform import rescale
 
 from segtools import (
@@ -260,6 +262,16 @@ def test_an_empty_or_misfitting_mask_is_refused(name):
 
 
 @pytest.mark.parametrize("shape", [(40, 50), (9, 12, 15)])
-def test_the_distance_transform_is_exact(shape):
+def test_the_distance_is_that_of_the_shortest_path_between_neighbors(shape):
     mask = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=shape), 2) > 0
-    assert np.allclose(distance_to_background(mask), ndimage.distance_transform_edt(mask))
+    paths = MCP_Geometric(np.ones(shape)).find_costs(np.argwhere(~mask))[0]
+    assert np.allclose(distance_to_background(mask), paths)
+
+
+@pytest.mark.parametrize("text", ["50 um", "100 nm", "0.5 mm"])
+@pytest.mark.parametrize("dark", [False, True])
+def test_lettering_is_not_counted(text, dark):
+    scene = np.pad(30 + 60 * lattice(240, 40, 7), [(0, 40), (0, 0)], "edge")
+    picture = Image.fromarray(photographed(scene))
+    ImageDraw.Draw(picture).text((120, 248), text, fill=255, font_size=22)
+    assert count_objects(255 - np.array(picture) if dark else np.array(picture)).count == 36

@@ -28,4 +28,6 @@ def test_the_choice_is_the_best_among_the_regions_of_all_thresholds(shape):
         return most(clear) + max(gains[largest], most(inside))
 
     gains = rng.random(len(masks))
-    assert gains[tree.best(gains).nodes].sum() == pytest.approx(most(list(np.argsort(tree.area))))
+    assert gains[np.isin(tree.edge, tree.best(gains).edge)].sum() == pytest.approx(
+        most(list(np.argsort(tree.area)))
+    )
