@@ -7,6 +7,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.measure import table
@@ -16,12 +17,21 @@ from tools.pages import ExplorerPage, NotebookPage
 REPEATS = 9
 CELLS = [
     "from segtools import Stroke, sample\n"
-    "from segtools.widgets import TwoThresholdExplorer, WalkerExplorer",
+    "from segtools.widgets import TwoThresholdExplorer, WalkerExplorer, explore",
     "strokes = [Stroke([(20, 20), (20, 490)], 4, 1), Stroke([(480, 60), (300, 90)], 4, 2),\n"
     "    Stroke([(60, 230), (150, 225)], 4, 3), Stroke([(400, 400), (480, 440)], 4, 4)]\n"
     "WalkerExplorer(sample('astronaut'), strokes)",
     "TwoThresholdExplorer(sample('camera'))",
+    "explore(lambda image, seeds: seeds, sample('astronaut'), strokes)",
 ]
+TIME_THE_SOLVER = """
+import time
+solve, solver_ms = WalkerExplorer.solve, []
+def timed(*arguments):
+    start, result = time.perf_counter(), solve(*arguments)
+    solver_ms.append(1000 * (time.perf_counter() - start))
+    return result
+WalkerExplorer.solve = timed"""
 
 
 def first_picture(notebook: NotebookPage) -> float:
@@ -35,11 +45,13 @@ def first_picture(notebook: NotebookPage) -> float:
 
 
 def latencies(notebook: NotebookPage) -> Iterator[list[object]]:
-    def row(name: str, measure: Callable[[int], float]) -> list[object]:
-        times = [measure(repeat) for repeat in range(REPEATS)]
-        return [name, statistics.median(times), max(times)]
+    times: dict[str, list[float]] = {}
 
-    def stroke(repeat: int) -> float:
+    def row(name: str, measure: Callable[[int], float]) -> list[object]:
+        times[name] = [measure(repeat) for repeat in range(REPEATS)]
+        return [name, statistics.median(times[name]), max(times[name])]
+
+    def stroke(brush: ExplorerPage, repeat: int) -> float:
         brush.root.locator(".segtools-label").nth(repeat % 2).click()  # so that the result changes
         brush.hold([(250 + 25 * repeat, 130), (255 + 25 * repeat, 260)])
         return brush.milliseconds(1, "pointerup", notebook.page.mouse.up)
@@ -54,7 +66,10 @@ def latencies(notebook: NotebookPage) -> Iterator[list[object]]:
         return 1000 * (time.perf_counter() - start)
 
     brush = notebook.explorer(0)
-    yield row("Stroke, four labels", stroke)
+    notebook.evaluate(f"exec({TIME_THE_SOLVER!r}, globals())")
+    yield row("Stroke, four labels", partial(stroke, brush))
+    solver = notebook.evaluate("solver_ms")
+    yield row("The same, less the solver", lambda n: times["Stroke, four labels"][n] - solver[n])
     yield row(
         "β, four labels", lambda n: key(brush, 2, "β", "ArrowRight" if n % 2 else "ArrowLeft")
     )
@@ -63,6 +78,7 @@ def latencies(notebook: NotebookPage) -> Iterator[list[object]]:
     yield row("Release 20 walkers, with the driver's overhead", click)
     thresholds = notebook.explorer(1)
     yield row("Threshold", lambda _: key(thresholds, 0, "high", "ArrowRight"))
+    yield row("Stroke, in explore with nothing to compute", partial(stroke, notebook.explorer(2)))
 
 
 def main() -> None:
