@@ -70,7 +70,9 @@ def encode(
 
     def described(layer: Layer, prefix: str = "") -> Json:
         kind = next(kind for kind in _DRAWN_FROM if isinstance(layer, kind))
-        store = "photos" if kind is Photo else "marks" if isinstance(layer, Mark) else "rasters"
+        store = "marks" if isinstance(layer, Mark) else "rasters"
+        if kind is Photo:  # the first is the image, and the others may be results
+            store = "other_photos" if layers else "photos"
         facts = {name: getattr(layer, name) for name in _DRAWN_FROM[kind]}
         for name, value in facts.items():
             if isinstance(value, np.ndarray):

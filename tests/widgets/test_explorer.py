@@ -108,6 +108,14 @@ def test_only_what_changed_is_sent():
     assert sent & {"photos", "rasters"} == {"rasters"}
 
 
+def test_a_result_that_is_a_picture_does_not_resend_the_photo():
+    explorer = widgets.explore(lambda image, shift=1: image // shift, PHOTO, shift=(1, 9))
+    before = explorer.widget.manifest
+    explorer.set(shift=2)
+    changed = {name for name, store in explorer.widget.manifest.items() if store != before[name]}
+    assert changed == {"other_photos", "description"}
+
+
 @given(
     st.integers(0, 2**32),
     st.sampled_from([np.float32, np.float64]),
