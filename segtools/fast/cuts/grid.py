@@ -45,11 +45,14 @@ def _cut(down: ndarray, across: ndarray, gains: ndarray) -> tuple[ndarray, ndarr
 
 
 def _rough_flow(down: ndarray, across: ndarray, gains: ndarray) -> tuple[ndarray, ndarray]:
-    """The flow down and across, from a grid of 2 × 2 blocks, in which one edge stands for two."""
+    """The flow down and across, from a grid of 2 × 2 blocks, on which a unit stands for four.
+
+    It then spreads with no rounding, which would leave a tiny excess to be moved at every pixel.
+    """
     if min(gains.shape) <= SMALLEST_SIDE:
         return np.zeros_like(down), np.zeros_like(across)
     wide_down, wide_across = _between_blocks(down), _between_blocks(across.T).T
-    _, room = _cut(wide_down, wide_across, _sum_pairs(_sum_pairs(gains.T).T) // 2)
+    _, room = _cut(wide_down, wide_across, _sum_pairs(_sum_pairs(gains.T).T) // 4)
     flow_down, flow_across = wide_down - room[:-1, :, DOWN], wide_across - room[:, :-1, RIGHT]
     return _spread(flow_down, down), _spread(flow_across.T, across.T).T
 
@@ -63,9 +66,9 @@ def _sum_pairs(values: ndarray) -> ndarray:
 
 def _between_blocks(down: ndarray) -> ndarray:
     """The narrowest of the three rows of edges from each block to the one below."""
-    means = _sum_pairs(down) // 2
-    narrowest = np.minimum(means[1::2], means[:-1:2])
-    below = means[2::2]
+    totals = _sum_pairs(down) // 4
+    narrowest = np.minimum(totals[1::2], totals[:-1:2])
+    below = totals[2::2]
     np.minimum(narrowest[: len(below)], below, out=narrowest[: len(below)])
     return narrowest
 
@@ -75,7 +78,8 @@ def _spread(flow: ndarray, down: ndarray) -> ndarray:
     fine = np.zeros_like(down)
     fine[1::2, ::2] = flow
     fine[1::2, 1::2] = flow[:, : down.shape[1] // 2]
-    halves = fine[1::2] // 2
+    halves = fine[1::2].copy()
+    fine[1::2] += halves
     fine[:-1:2] += halves
     fine[2::2] += halves[: len(fine[2::2])]
     return fine.clip(-down, down, out=fine)

@@ -4,17 +4,18 @@ A node that prefers the inside starts with an excess, and one that prefers the o
 deficit. Trees grow from both kinds, on side 1 and side −1. Where two sides touch, excess flows from
 the one root to the other. When no more can flow, the full edges between the sides are the cut.
 
+Nodes are unsigned numbers, which need no test for a negative index.
 On a photo this is several times faster than the push-relabel method, which wins on a snake's band.
 """
 
 import numpy as np
-from numpy import ndarray
+from numpy import ndarray, uint32
 
 from segtools.fast.compiling import kernel
 
 UP, LEFT, RIGHT, DOWN = range(4)
-BACK = 3  # the direction opposite d is BACK − d
-ROOT, ORPHAN = -1, -2  # in place of the direction to a node's parent
+BACK = 3  # the direction opposite d is d ^ BACK
+ROOT, ORPHAN = 4, 5  # in place of the direction to a node's parent
 
 
 def saturate(room: ndarray, excess: ndarray) -> ndarray:
@@ -23,7 +24,7 @@ def saturate(room: ndarray, excess: ndarray) -> ndarray:
     `room` is `(H, W, 4)`. The first and last row have no edges, so that no step leaves the grid.
     """
     side, columns = np.sign(excess).astype(np.int8).ravel(), excess.shape[1]
-    parent, scratch = np.full_like(side, ROOT), np.zeros((4, len(side) + 1), np.int32)
+    parent, scratch = np.full(len(side), ROOT, np.uint8), np.zeros((4, len(side) + 1), uint32)
     step = np.array([-columns, -1, 1, columns])
     _augment(step, room.reshape(-1, 4), excess.ravel(), side, parent, side != 0, *scratch)
     return side.reshape(excess.shape) >= 0
@@ -55,8 +56,8 @@ def _augment(
         is_active[node], d = False, 0
         while d < 4 and side[node]:
             # 1. Grow. A free neighbor joins the tree, and one in it may find a shorter way here.
-            other, sign = node + step[d], side[node]
-            is_open = (room[node, d] if sign > 0 else room[other, BACK - d]) > 0
+            other, sign = uint32(node + step[d]), side[node]
+            is_open = (room[node, d] if sign > 0 else room[other, d ^ BACK]) > 0
             if not is_open or side[other] != -sign:
                 if is_open and (
                     not side[other]
@@ -65,13 +66,13 @@ def _augment(
                     if not side[other] and not is_active[other]:
                         is_active[other], active[tail] = True, other
                         tail = tail + 1 if tail < count else 0
-                    side[other], parent[other] = sign, BACK - d
+                    side[other], parent[other] = sign, d ^ BACK
                     depth[other], checked[other] = depth[node] + 1, checked[node]
                 d += 1
                 continue
 
             # 2. Augment. The sides touch here, so there is a path from an excess to a deficit.
-            giver, way = (node, d) if sign > 0 else (other, BACK - d)
+            giver, way = (node, d) if sign > 0 else (other, d ^ BACK)
             first, last = 0, _send(step, room, excess, parent, orphans, giver, way)
             now += 1
 
@@ -80,10 +81,10 @@ def _augment(
                 orphan, first = orphans[first], first + 1 if first < count else 0
                 sign, nearest = side[orphan], count
                 for way in range(4):
-                    other = orphan + step[way]
+                    other = uint32(orphan + step[way])
                     if side[other] != sign:
                         continue
-                    if room[other, BACK - way] if sign > 0 else room[orphan, way]:
+                    if room[other, way ^ BACK] if sign > 0 else room[orphan, way]:
                         steps = _depth(step, parent, depth, checked, now, other)
                         if steps < nearest:
                             nearest, best = steps, way
@@ -92,13 +93,13 @@ def _augment(
                     continue
                 side[orphan] = 0
                 for way in range(4):
-                    other = orphan + step[way]
+                    other = uint32(orphan + step[way])
                     if side[other] != sign:
                         continue
-                    if parent[other] == BACK - way:
+                    if parent[other] == way ^ BACK:
                         parent[other], orphans[last] = ORPHAN, other
                         last = last + 1 if last < count else 0
-                    may_return = room[other, BACK - way] if sign > 0 else room[orphan, way]
+                    may_return = room[other, way ^ BACK] if sign > 0 else room[orphan, way]
                     if may_return and not is_active[other]:
                         is_active[other], active[tail] = True, other
                         tail = tail + 1 if tail < count else 0
@@ -115,23 +116,23 @@ def _send(
     way: int,
 ) -> int:
     """Send all that the path through one edge can carry. Lists and counts the nodes cut off."""
-    taker = giver + step[way]
+    taker = uint32(giver + step[way])
     flow, cut_off = room[giver, way], 0
     for sign in range(1, -2, -2):
         at = giver if sign > 0 else taker
         while parent[at] != ROOT:
-            up, above = parent[at], at + step[parent[at]]
-            flow, at = min(flow, room[above, BACK - up] if sign > 0 else room[at, up]), above
+            up, above = parent[at], uint32(at + step[parent[at]])
+            flow, at = min(flow, room[above, up ^ BACK] if sign > 0 else room[at, up]), above
         flow = min(flow, sign * excess[at])
     room[giver, way] -= flow
-    room[taker, BACK - way] += flow
+    room[taker, way ^ BACK] += flow
     for sign in range(1, -2, -2):
         at = giver if sign > 0 else taker
         while parent[at] != ROOT:
-            up, above = parent[at], at + step[parent[at]]
-            room[above, BACK - up] -= sign * flow
+            up, above = parent[at], uint32(at + step[parent[at]])
+            room[above, up ^ BACK] -= sign * flow
             room[at, up] += sign * flow
-            if not (room[above, BACK - up] if sign > 0 else room[at, up]):
+            if not (room[above, up ^ BACK] if sign > 0 else room[at, up]):
                 parent[at], orphans[cut_off] = ORPHAN, at
                 cut_off += 1
             at = above
@@ -144,17 +145,17 @@ def _send(
 
 @kernel(inline="always")
 def _depth(
-    step: ndarray, parent: ndarray, depth: ndarray, checked: ndarray, now: int, node: int
+    step: ndarray, parent: ndarray, depth: ndarray, checked: ndarray, now: int, node: uint32
 ) -> int:
     """A node's distance from its root, or the node count if it is cut off. Notes it on the way."""
     at, steps = node, 0
-    while checked[at] != now and parent[at] >= 0:
-        at, steps = at + step[parent[at]], steps + 1
+    while checked[at] != now and parent[at] < ROOT:
+        at, steps = uint32(at + step[parent[at]]), steps + 1
     if parent[at] == ORPHAN:
         return len(parent)
     steps += depth[at] if checked[at] == now else 0
     left = steps
     while node != at:
         checked[node], depth[node] = now, left
-        node, left = node + step[parent[node]], left - 1
+        node, left = uint32(node + step[parent[node]]), left - 1
     return steps
