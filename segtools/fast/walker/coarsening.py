@@ -16,21 +16,21 @@ ALONE, GROUNDED = -1, -2
 
 
 class Graph(NamedTuple):
-    """Unknown nodes, their edges to earlier nodes, and their edges to the seeds.
+    """The edges among the unknown nodes, and each node's total weight to seeds, its *leak*.
 
-    Node i's edges are numbers `starts[i]` up to `starts[i + 1]` in `ends` and `weights`, and
-    `leaks[i]` is its total weight to seeds. Node 0, the *ground*, has no edges and stays at 0.
+    An edge joins a `later` node to an `earlier` one, and the edges are sorted by the later. Node 0,
+    the *ground*, has no edges and stays at 0.
     """
 
-    starts: ndarray
-    ends: ndarray
+    later: ndarray
+    earlier: ndarray
     weights: ndarray
     leaks: ndarray
 
     def degrees(self) -> ndarray:
         """Each node's total weight."""
         degrees = self.leaks.copy()
-        _add_edges(self.starts, self.ends, self.weights, degrees)
+        _add_edges(self[:3], degrees)
         degrees[0] = 1
         return degrees
 
@@ -57,10 +57,10 @@ def coarsen(graph: Graph, degrees: ndarray) -> tuple[ndarray, Graph]:
 def _pair_up(graph: Graph, masses: ndarray, least: float) -> ndarray:
     """Each node's new group. Those that are tied mostly to seeds join the ground."""
     own = np.arange(len(masses), dtype=np.int32)
-    leader = np.where(graph.leaks > masses / 2, GROUNDED, ALONE).astype(np.int32)
+    leader = np.where(graph.leaks > masses / 2, np.int32(GROUNDED), np.int32(ALONE))
     leader[0] = GROUNDED
     shares, nearest = np.zeros(len(masses), np.float32), own.copy()
-    _match(*graph[:3], (1 / masses).astype(np.float32), least, leader, shares, nearest)
+    _match(graph[:3], (1 / masses).astype(np.float32), least, leader, shares, nearest)
 
     # A node that is left over joins its nearest neighbor's pair, unless it would outweigh it.
     left = np.flatnonzero(leader == ALONE)
@@ -71,25 +71,24 @@ def _pair_up(graph: Graph, masses: ndarray, least: float) -> ndarray:
 
 
 def _merged(graph: Graph, groups: ndarray, count: int) -> Graph:
-    starts, leaks = np.zeros(count + 1, np.uint32), np.bincount(groups, graph.leaks, count)
-    ends, weights = np.empty_like(graph.ends), np.empty_like(graph.weights)
-    _merge(*graph[:3], groups, starts, ends, weights, leaks, np.full(count, -1, np.int32))
-    return Graph(starts, ends[: starts[-1]].copy(), weights[: starts[-1]].copy(), leaks)
+    leaks, scratch = np.bincount(groups, graph.leaks, count), np.zeros((2, count + 1), np.uint32)
+    edges = tuple(np.empty(len(each) + 1, each.dtype) for each in graph[:3])
+    found = _merge(graph[:3], groups, edges, leaks, *scratch)
+    later, earlier, weights = (each[1:found] for each in edges)
+    return Graph(later, earlier, weights, leaks)
 
 
 @kernel()
-def _add_edges(starts: ndarray, ends: ndarray, weights: ndarray, degrees: ndarray) -> None:
-    for i in range(len(degrees)):
-        for edge in range(starts[i], starts[i + 1]):
-            degrees[i] += weights[edge]
-            degrees[ends[edge]] += weights[edge]
+def _add_edges(edges: tuple, degrees: ndarray) -> None:
+    later, earlier, weights = edges
+    for edge in range(len(weights)):
+        degrees[later[edge]] += weights[edge]
+        degrees[earlier[edge]] += weights[edge]
 
 
 @kernel()
 def _match(
-    starts: ndarray,
-    ends: ndarray,
-    weights: ndarray,
+    edges: tuple,
     inverse_masses: ndarray,
     least: float,
     leader: ndarray,
@@ -97,58 +96,51 @@ def _match(
     nearest: ndarray,
 ) -> None:
     """Pair each free node with its best free neighbor, and note its best neighbor of all."""
-    for i in range(len(leader) - 1, 0, -1):
-        to_beat, partner = least, ALONE
-        for edge in range(starts[i], starts[i + 1]):
-            j = ends[edge]
-            share = weights[edge] * (inverse_masses[i] + inverse_masses[j])
-            if share > to_beat and leader[j] == ALONE:
-                to_beat, partner = 1.01 * share, j  # rounding must not break up a regular pattern
-            if share > shares[i]:
-                shares[i], nearest[i] = share, j
-            if share > shares[j]:
-                shares[j], nearest[j] = share, i
-        if leader[i] == ALONE and partner != ALONE:
-            leader[i] = leader[partner] = partner
+    (later, earlier, weights), to_beat, partner = edges, least, ALONE
+    for edge in range(len(weights) - 1, -1, -1):
+        i, j = later[edge], earlier[edge]
+        share = weights[edge] * (inverse_masses[i] + inverse_masses[j])
+        if (share > to_beat) & (leader[j] == ALONE):
+            to_beat, partner = 1.01 * share, j  # rounding must not break up a regular pattern
+        nearest[i], shares[i] = (j, share) if share > shares[i] else (nearest[i], shares[i])
+        nearest[j], shares[j] = (i, share) if share > shares[j] else (nearest[j], shares[j])
+        if edge == 0 or later[edge - 1] != i:
+            if leader[i] == ALONE and partner != ALONE:
+                leader[i] = leader[partner] = partner
+            to_beat, partner = least, ALONE
 
 
 @kernel()
 def _merge(
-    starts: ndarray,
-    ends: ndarray,
-    weights: ndarray,
-    groups: ndarray,
-    new_starts: ndarray,
-    new_ends: ndarray,
-    new_weights: ndarray,
-    new_leaks: ndarray,
-    place: ndarray,
-) -> None:
-    """Sort the edges between groups by their later group, and add up those that run in parallel."""
-    for i in range(len(groups)):
-        for edge in range(starts[i], starts[i + 1]):
-            a, b = groups[i], groups[ends[edge]]
-            new_starts[max(a, b) + 1] += a != b
-    n = 0
-    for group in range(len(place)):
-        new_starts[group + 1], n = n, n + new_starts[group + 1]
-    for i in range(len(groups)):
-        for edge in range(starts[i], starts[i + 1]):
-            a, b = groups[i], groups[ends[edge]]
-            if a != b:
-                at = new_starts[max(a, b) + 1]
-                new_ends[at], new_weights[at] = min(a, b), weights[edge]
-                new_starts[max(a, b) + 1] += 1
+    edges: tuple, groups: ndarray, merged: tuple, leaks: ndarray, starts: ndarray, place: ndarray
+) -> np.uint64:
+    """Sort the edges between groups into `merged`, and add up those that run in parallel.
 
-    n = read = 0
-    for group in range(len(place)):
-        for edge in range(read, new_starts[group + 1]):
-            other, weight = new_ends[edge], new_weights[edge]
-            if other == 0:
-                new_leaks[group] += weight
-            elif place[other] >= new_starts[group]:  # this group has an edge to it already
-                new_weights[place[other]] += weight
-            else:
-                new_ends[n], new_weights[n], place[other] = other, weight, n
-                n += 1
-        read, new_starts[group + 1] = new_starts[group + 1], n
+    They fill it from entry 1 up to the one returned. Entry 0 takes the edges that are dropped.
+    """
+    (later, earlier, weights), (new_later, new_earlier, new_weights) = edges, merged
+    for edge in range(len(weights)):
+        a, b = groups[later[edge]], groups[earlier[edge]]
+        starts[max(a, b)] += (a != b) & (min(a, b) > 0)
+    end = 1
+    for group in range(len(starts)):
+        starts[group], end = end, end + starts[group]
+    for edge in range(len(weights)):
+        a, b = groups[later[edge]], groups[earlier[edge]]
+        i, j = max(a, b), min(a, b)
+        if j == 0:
+            leaks[i] += weights[edge]
+            continue
+        at = starts[i] * np.uint32(i != j)
+        new_later[at], new_earlier[at], new_weights[at] = i, j, weights[edge]
+        starts[i] += i != j
+
+    n, new_later[0] = np.uint64(1), 0
+    for edge in range(1, end):
+        i, j, weight = new_later[edge], new_earlier[edge], new_weights[edge]
+        is_new = new_later[place[j]] != i  # `place` has the latest edge to each group
+        at = place[j] = n if is_new else place[j]
+        new_later[at], new_earlier[at] = i, j
+        new_weights[at] = weight + new_weights[at] * np.float32(not is_new)
+        n += np.uint64(is_new)
+    return n

@@ -1,7 +1,7 @@
 """The iterative solver's passes over a graph. `coarsening.Graph` describes the arrays.
 
-Each edge is stored once, at its later node. So a node gathers from its earlier neighbors, and
-hands on to them what they cannot gather themselves.
+Each pass is one loop over all edges. A loop for each node would take twice as long, as the
+processor cannot foresee where it ends.
 
 Vectors are float64, since an island of strong edges may hang on edges 1e10 times weaker.
 """
@@ -11,72 +11,54 @@ from numpy import ndarray
 
 from segtools.fast.compiling import kernel
 
-ONE = np.uint64(1)  # unsigned indices need no test for a negative one
-
 
 @kernel(fastmath={"contract"})
 def sweep_forward(
-    starts: ndarray,
-    ends: ndarray,
-    weights: ndarray,
-    inverse_degrees: ndarray,
-    groups: ndarray,
-    b: ndarray,
-    x: ndarray,
-    coarse_b: ndarray,
+    edges: tuple, inverse_degrees: ndarray, groups: ndarray, b: ndarray, x: ndarray, coarse: ndarray
 ) -> None:
-    """A Gauss–Seidel sweep on L x = b from x = 0. Adds each group's b − L x to `coarse_b`."""
-    for i in range(np.uint64(len(x))):
-        total = b[i]
-        for edge in range(starts[i], starts[i + ONE]):
-            total += weights[edge] * x[ends[edge]]
-        own = x[i] = total * inverse_degrees[i]
-        for edge in range(starts[i], starts[i + ONE]):  # the earlier nodes took this one for 0
-            coarse_b[groups[ends[edge]]] += weights[edge] * own
+    """A Gauss–Seidel sweep on L x = b from x = 0. Adds each group's b − L x to `coarse`."""
+    later, earlier, weights = edges
+    for i in range(len(x)):
+        x[i] = b[i] * inverse_degrees[i]
+    for edge in range(len(weights)):
+        i, j = later[edge], earlier[edge]
+        x[i] += weights[edge] * inverse_degrees[i] * x[j]
+    for edge in range(len(weights)):  # each node took its later neighbors for 0
+        coarse[groups[earlier[edge]]] += weights[edge] * x[later[edge]]
 
 
 @kernel(fastmath={"contract"})
 def sweep_back(
-    starts: ndarray,
-    ends: ndarray,
-    weights: ndarray,
-    inverse_degrees: ndarray,
-    groups: ndarray,
-    x: ndarray,
-    coarse_x: ndarray,
+    edges: tuple, inverse_degrees: ndarray, groups: ndarray, x: ndarray, coarse: ndarray
 ) -> None:
-    """Add each group's correction to x, and make a Gauss–Seidel sweep from the last node back.
+    """Add each group's correction in `coarse` to x, and make a sweep from the last node back.
 
     A node's value from `sweep_forward` already holds b and its earlier neighbors' old values. What
     it lacks is those neighbors' corrections, and its later neighbors' new values.
     """
-    count = np.uint64(len(x))
-    for done in range(count):
-        i, total = count - ONE - done, 0.0
-        for edge in range(starts[i], starts[i + ONE]):
-            total += weights[edge] * coarse_x[groups[ends[edge]]]
-        own = x[i] = x[i] + total * inverse_degrees[i]
-        for edge in range(starts[i], starts[i + ONE]):
-            x[ends[edge]] += weights[edge] * inverse_degrees[ends[edge]] * own
+    later, earlier, weights = edges
+    for edge in range(len(weights)):
+        i, j = later[edge], earlier[edge]
+        x[i] += weights[edge] * inverse_degrees[i] * coarse[groups[j]]
+    for done in range(len(weights)):
+        back = np.uint64(len(weights) - 1 - done)  # unsigned, it needs no test for a negative index
+        i, j = later[back], earlier[back]
+        x[j] += weights[back] * inverse_degrees[j] * x[i]
 
 
 @kernel(fastmath={"contract"})
-def multiply(
-    starts: ndarray, ends: ndarray, weights: ndarray, leaks: ndarray, p: ndarray, Lp: ndarray
-) -> float:
+def multiply(edges: tuple, leaks: ndarray, p: ndarray, Lp: ndarray) -> float:
     """Fill `Lp`, and return pᵀ L p. Summed as w (p_i − p_j), no weak edge is lost in rounding."""
-    energy = 0.0
-    for i in range(np.uint64(len(p))):
-        own = p[i]
-        outflow = leaks[i] * own
-        spent = outflow * own
-        for edge in range(starts[i], starts[i + ONE]):
-            drop = own - p[ends[edge]]
-            flow = weights[edge] * drop
-            outflow, spent = outflow + flow, spent + flow * drop
-            Lp[ends[edge]] -= flow
-        Lp[i] = outflow
-        energy += spent
+    (later, earlier, weights), energy = edges, 0.0
+    for i in range(len(p)):
+        Lp[i] = leaks[i] * p[i]
+        energy += Lp[i] * p[i]
+    for edge in range(len(weights)):
+        i, j = later[edge], earlier[edge]
+        drop = p[i] - p[j]
+        Lp[i] += weights[edge] * drop
+        Lp[j] -= weights[edge] * drop
+        energy += weights[edge] * drop * drop
     return energy
 
 

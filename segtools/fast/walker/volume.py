@@ -24,7 +24,7 @@ from segtools.fast.walker.coarsening import Graph, coarsen
 LARGEST_CORRECTION = 1e-5
 MOST_STEPS = 1000
 SMALLEST = 100  # nodes; a graph with no more than this is solved exactly
-CHEAP = 8  # a graph gets two steps if it has this many times fewer edges than the last that did
+CHEAP = 12  # a graph gets two steps if it has this many times fewer edges than the last that did
 SIDE_BY_SIDE = 35_000_000  # labels solved at once × voxels, to bound the memory
 
 
@@ -76,7 +76,7 @@ class Level:
     """A graph, and the chain of ever smaller ones that helps to solve its L x = b."""
 
     def __init__(self, graph: Graph, edges_above: int = 0) -> None:
-        degrees, edges = graph.degrees(), len(graph.ends)
+        degrees, edges = graph.degrees(), len(graph.weights)
         self.passes: ModuleType = sweeps
         self.edges: tuple[object, ...] = graph[:3]  # in the form that `passes` take
         self.leaks, self.coarser = graph.leaks, None
@@ -99,7 +99,7 @@ class Level:
         while True:
             self._estimate(b, z)
             slope = sweeps.turn(z, b, p, Lp, energy)
-            energy = self.passes.multiply(*self.edges, self.leaks, p, Lp)
+            energy = self.passes.multiply(self.edges, self.leaks, p, Lp)
             length = slope / energy if energy > 0 else 0.0
             sweeps.move(length, p, Lp, x, b)
             yield x, is_settled
@@ -109,7 +109,7 @@ class Level:
         if self.coarser is None:
             x[:] = self.inverse @ b
             return
-        graph = *self.edges, self.inverse_degrees, self.groups
+        graph = self.edges, self.inverse_degrees, self.groups
         residual = np.zeros(len(self.coarser.leaks))
         self.passes.sweep_forward(*graph, b, x, residual)
         residual[0] = 0  # the ground takes no correction
@@ -132,18 +132,18 @@ def _is_tiny(correction: np.ndarray) -> bool:
 
 def _finest_level(weights: tuple[np.ndarray, ...], unknown: np.ndarray, leaks: np.ndarray) -> Level:
     """Every voxel as a node with three edges. Those that are not unknown are tied to the ground."""
-    to_earlier = np.zeros((*leaks.shape, 3), np.float32)
+    to_earlier = np.zeros((3, *leaks.shape), np.float32)
     for axis, along in enumerate(weights):
         before, after = _ends_of_edges(axis)
-        np.multiply(along, unknown[before] & unknown[after], out=to_earlier[1:-1][after][..., axis])
+        np.multiply(along, unknown[before] & unknown[after], out=to_earlier[axis, 1:-1][after])
     leaks[np.pad(~unknown, [(1, 1), (0, 0), (0, 0)], constant_values=True)] = 1
 
-    plane, row, nodes = leaks[0].size, leaks.shape[2], np.arange(leaks.size + 1, dtype=np.uint32)
-    ends = np.stack([np.maximum(nodes[:-1], back) - back for back in (plane, row, 1)], axis=1)
-    level = Level(Graph(3 * nodes, ends.ravel(), to_earlier.ravel(), leaks.ravel()))
-    del ends
-    level.passes = voxel_sweeps
-    level.edges = np.uint64(plane), np.uint64(row), to_earlier.reshape(-1, 3).T.copy()
+    plane, row, w = leaks[0].size, leaks.shape[2], to_earlier.reshape(3, -1)
+    nodes = np.arange(plane, leaks.size - plane, dtype=np.uint32)
+    earlier = np.column_stack([nodes - back for back in (1, row, plane)]).ravel()
+    in_order = np.column_stack([each[plane:-plane] for each in w[::-1]]).ravel()
+    level = Level(Graph(nodes.repeat(3), earlier, in_order, leaks.ravel()))
+    level.passes, level.edges = voxel_sweeps, (np.uint64(plane), np.uint64(row), w)
     return level
 
 
@@ -151,9 +151,7 @@ def _inverse_laplacian(graph: Graph) -> np.ndarray:
     """L⁻¹ of a small graph by star-mesh elimination, which no range of weights can upset."""
     count = len(graph.leaks)
     edges = np.zeros((count, count))
-    np.add.at(
-        edges, (np.repeat(np.arange(count), np.diff(graph.starts)), graph.ends), graph.weights
-    )
+    np.add.at(edges, (graph.later, graph.earlier), graph.weights)
     edges[:, 0] = graph.leaks
     handed_on, totals = np.eye(count), np.full(count, np.inf)
     for k in range(count - 1, 0, -1):
