@@ -1,5 +1,6 @@
 """Compiling may be interrupted, and its cache may be stale, damaged or unwritable."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -102,6 +103,18 @@ def test_an_interrupt_while_compiling_is_heard_and_does_no_harm(install):
     finally:
         signal.signal(signal.SIGINT, before)
     assert scale(21) == 42
+
+
+@pytest.mark.parametrize("switch", [gc.disable, gc.enable])
+def test_compiling_leaves_garbage_collection_as_it_was(install, switch):
+    switch()
+    try:
+        install()(21)
+        with pytest.raises(numba.TypingError):
+            install()("text")
+        assert gc.isenabled() == (switch is gc.enable)
+    finally:
+        gc.enable()
 
 
 def test_a_users_own_compiled_function_can_call_a_kernel(install):

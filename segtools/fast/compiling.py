@@ -1,6 +1,7 @@
 """How hot loops are compiled, and what a student sees while they are."""
 
 import functools
+import gc
 import hashlib
 import signal
 import threading
@@ -127,5 +128,21 @@ class _PostponedInterrupt(event.Listener):
         self.interrupted = True
 
 
+class _PausedCollection(event.Listener):
+    """Collect no garbage while compiling, which saves a sixth of the time."""
+
+    def __init__(self) -> None:
+        self.was_enabled: list[bool] = []  # for each kernel in hand; they nest, under one lock
+
+    def on_start(self, compiling: event.Event) -> None:
+        self.was_enabled.append(gc.isenabled())
+        gc.disable()
+
+    def on_end(self, compiling: event.Event) -> None:
+        if self.was_enabled.pop():
+            gc.enable()
+
+
+event.register("numba:compile", _PausedCollection())
 event.register("numba:compile", _CompilingNotice())
 event.register("numba:compiler_lock", _PostponedInterrupt())

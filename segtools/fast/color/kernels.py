@@ -15,7 +15,7 @@ LARGEST_POWER = 125  # scores below 2^−125 become 0, as float32 is slow with s
 C0, C1, C2, C3, C4, C5, C6 = (np.float32((-math.log(2)) ** k / math.factorial(k)) for k in range(7))
 
 
-@kernel(forceinline=True)
+@kernel(inline="always")
 def _chromaticity(pixels: np.ndarray, index: int, scale: Any) -> tuple[Any, Any, bool]:
     """scale · r, scale · g, and whether the pixel is lit. Negative values and NaN are no light."""
     zero = scale - scale  # adding it gives each value the float type of `scale`
