@@ -20,14 +20,16 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(CORES - 1, thread_name_prefix="segtools")
 
 
-def in_parallel(function: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
-    """`[function(item) for item in items]`, on all cores.
+def in_parallel(
+    function: Callable[[Item], Answer], items: Iterable[Item], is_worth_it: bool = True
+) -> list[Answer]:
+    """`[function(item) for item in items]`, on all cores if the work is worth waking them.
 
     The pool works from the front while the caller works from the back, so a nested call or a
     busy pool never blocks, and an interrupt waits for no more than the items in hand.
     """
     work = list(items)
-    if CORES == 1 or len(work) < 2:
+    if CORES == 1 or len(work) < 2 or not is_worth_it:
         return [function(item) for item in work]
     futures = [_pool(os.getpid()).submit(function, item) for item in work[:-1]]
     try:
@@ -47,7 +49,7 @@ def cores_for(bands: list[Item]) -> int:
 
 def for_each_band(function: Callable[[Item], Answer], bands: list[Item]) -> list[Answer]:
     """`in_parallel` for very quick work."""
-    return in_parallel(function, bands) if cores_for(bands) > 1 else list(map(function, bands))
+    return in_parallel(function, bands, cores_for(bands) > 1)
 
 
 def row_bands(shape: tuple[int, ...], pixels: int = 1 << 18) -> list[slice]:

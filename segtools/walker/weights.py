@@ -12,6 +12,7 @@ from segtools.inputs import as_channels, as_number, as_spacing
 BETA = 20.0
 EPSILON = 1e-10  # no edge is ever quite cut, so every walker arrives in the end
 NEARBY = 9  # pixels; changes that lie closer than this belong to one patch of detail
+WORTH_THREADS = 100_000  # values
 LARGEST = 1e30  # of d² and its ratios, well within float32
 
 
@@ -58,24 +59,22 @@ def edge_weights(
         w += EPSILON
         return np.fmax(w, 0, out=w)  # turns NaN into 0
 
-    return tuple(in_parallel(weigh, range(len(lengths))))
+    return tuple(in_parallel(weigh, range(len(lengths)), ratios[0].size > WORTH_THREADS))
 
 
 def relative_differences(image: np.ndarray, ndim: int = 2) -> list[np.ndarray]:
     """d² / s² along each axis of a checked image, as float32, and NaN where there is no data."""
     squares = _squared_differences(image, ndim)
     changes = [square > 0 for square in squares]
-    nonzero = np.concatenate(
-        [each[changed] for each, changed in zip(squares, changes, strict=True)]
-    )
-    if nonzero.size == 0:
+    changed = sum(map(np.count_nonzero, changes))
+    if changed == 0:
         return squares
-    is_mostly_flat = 2 * nonzero.size < sum(square.size for square in squares)
+    is_mostly_flat = 2 * changed < sum(square.size for square in squares)
     with np.errstate(over="ignore"):
         if is_mostly_flat and (patches := _patches(changes, image.shape[:ndim])) is not None:
-            _scale_each_patch(squares, changes, nonzero, patches)
+            _scale_each_patch(squares, changes, patches)
         else:
-            typical = _upper_quartile(nonzero)
+            typical = _upper_quartile(np.concatenate(squares, axis=None), changed)
             squares = [np.divide(square, typical, out=square) for square in squares]
     return [np.minimum(square, LARGEST, out=square) for square in squares]
 
@@ -95,7 +94,7 @@ def _squared_differences(image: np.ndarray, ndim: int) -> list[np.ndarray]:
                 total += np.square(d, out=d)
         return total
 
-    return in_parallel(along, range(ndim))
+    return in_parallel(along, range(ndim), image.size > WORTH_THREADS)
 
 
 def _exponent(image: np.ndarray) -> int:
@@ -107,11 +106,11 @@ def _exponent(image: np.ndarray) -> int:
     return exponent if abs(exponent) > 20 else 0
 
 
-def _upper_quartile(values: np.ndarray) -> float:
-    """`np.quantile(values, 0.75)`, several times faster. It reorders them."""
-    rank, fraction = divmod(0.75 * (values.size - 1), 1)
+def _upper_quartile(values: np.ndarray, positive: int) -> float:
+    """`np.quantile(values[values > 0], 0.75)`, several times faster. It reorders them."""
+    rank, fraction = divmod(np.count_nonzero(values == 0) + 0.75 * (positive - 1), 1)
     values.partition(int(rank))
-    below, above = values[int(rank)], values[int(rank) + (fraction > 0) :].min()
+    below, above = values[int(rank)], np.fmin.reduce(values[int(rank) + (fraction > 0) :])
     return min(float(below), LARGEST) * (1 - fraction) + min(float(above), LARGEST) * fraction
 
 
@@ -137,7 +136,7 @@ def _is_noise_free(changes: ArrayLike, pixels: ArrayLike, shape: tuple[int, ...]
 
 
 def _scale_each_patch(
-    squares: list[np.ndarray], changes: list[np.ndarray], nonzero: np.ndarray, patches: np.ndarray
+    squares: list[np.ndarray], changes: list[np.ndarray], patches: np.ndarray
 ) -> None:
     """Divide by s² in a mostly flat picture, such as a screenshot.
 
@@ -145,16 +144,19 @@ def _scale_each_patch(
     patch has no noise, and even its least change is an outline: d² / s² becomes 4 (1 + d² / s²).
     """
     owners = [patches[tuple(map(slice, changed.shape))][changed] - 1 for changed in changes]
+    nonzero = [square[changed] for square, changed in zip(squares, changes, strict=True)]
 
     # Positive floats sort as their bits do, so one sort orders by patch and then by value.
-    keys = np.concatenate(owners).astype(np.uint64) << 32 | nonzero.view(np.uint32)
+    keys = np.concatenate(owners, dtype=np.int64)
+    counts = np.bincount(keys)
+    keys <<= 32
+    keys |= np.concatenate(nonzero).view(np.int32)
     keys.sort()
-    counts = np.bincount(np.concatenate(owners))
     ranks = np.cumsum(counts) - counts + np.rint(0.75 * (counts - 1)).astype(int)
     typical = np.minimum(keys[ranks].astype(np.uint32).view(np.float32), LARGEST)
     is_noise_free = _is_noise_free(counts, np.bincount(patches.ravel())[1:], patches.shape)
-    for square, changed, owner in zip(squares, changes, owners, strict=True):
-        ratios = square[changed] / typical[owner]
+    for square, changed, owner, ratios in zip(squares, changes, owners, nonzero, strict=True):
+        ratios /= typical[owner]
         square[changed] = np.where(is_noise_free[owner], 4 * (1 + ratios), ratios)
 
 

@@ -147,7 +147,7 @@ def test_the_answer_does_not_depend_on_the_tiling():
 @pytest.mark.parametrize("tile", [32, 512])
 def test_large_fronts_give_the_same_answer_as_products_of_matrices(tile):
     problem = random_problem(np.random.default_rng(2), (90, 110), 3, 0.001, 0.1, 10)
-    with mock.patch.multiple(steps, WORTH_BLAS=0, STRIP=20), mock.patch.object(grid, "TILE", tile):
+    with mock.patch.multiple(steps, WORTH_BLAS=0, STRIP=32), mock.patch.object(grid, "TILE", tile):
         by_products = solve_grid(*problem, 3)
     np.testing.assert_allclose(by_products, solve_grid(*problem, 3), atol=2e-6, rtol=0)
 

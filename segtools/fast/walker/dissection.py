@@ -52,14 +52,13 @@ class Box(NamedTuple):
             return [Box(u + at, v, u_side // 2, v_side) for at in (0, u_side // 2)]
         return [Box(u, v + at, u_side, v_side // 2) for at in (0, v_side // 2)]
 
-    def may_hold(self, mask: np.ndarray) -> bool:
-        """False if the box misses the image, or if `mask` is False in all its rows and columns."""
-        (rows, columns), (u, v, u_side, v_side) = mask.shape, self
+    def window(self, array: np.ndarray) -> np.ndarray:
+        """The part of an image in the box's rows and columns. It is empty if the box misses it."""
+        (rows, columns), (u, v, u_side, v_side) = array.shape, self
         if not (-u_side < u < rows + columns - 2 and 1 - columns - v_side < v < rows - 1):
-            return False
+            return array[:0]
         top, left, span = (u + v) // 2, (u - v - v_side) // 2, (u_side + v_side) // 2
-        window = mask[max(top, 0) : max(top + span, 0), max(left, 0) : max(left + span, 0)]
-        return bool(window.any())
+        return array[max(top, 0) : max(top + span, 0), max(left, 0) : max(left + span, 0)]
 
 
 def _range_around(first: int, last: int) -> tuple[int, int]:
@@ -69,29 +68,24 @@ def _range_around(first: int, last: int) -> tuple[int, int]:
     return middle - half, 2 * half
 
 
-class Pixels(NamedTuple):
-    """Some pixels in the order of their removal, and the step that removes each."""
-
-    rows: np.ndarray
-    columns: np.ndarray
-    steps: np.ndarray
-
-
 class Order(NamedTuple):
     """The steps that remove a box's pixels. Each takes one separator, or one uncut box.
 
     Attributes
     ----------
-    odd, even : Pixels
-        Counted from the box's corner. At a pixel, u and v are both odd or both even, like the two
-        colors of a checkerboard. Separators are even. A step removes its odd pixels first.
+    pixels : (3, n) array
+        Each pixel's row and column, counted from the box's corner, and its group: twice its step,
+        plus 1 if it is odd. At a pixel, u and v are both odd or both even, like the two colors of a
+        checkerboard. Separators are even.
     height : array of int
         For each step, how many more times its box is halved.
+    borders : int
+        The pixels around each step's box, added up.
     """
 
-    odd: Pixels
-    even: Pixels
+    pixels: np.ndarray
     height: np.ndarray
+    borders: int
 
 
 @functools.cache
@@ -103,17 +97,15 @@ def removal_order(u_side: int, v_side: int, whole: bool) -> Order:
     is_cut = u_side * v_side > LEAF
     u = np.array([u_side // 2]) if is_cut and u_side > v_side else np.arange(1, u_side)
     v = np.array([v_side // 2]) if is_cut and u_side <= v_side else np.arange(1, v_side)
-    odd, even = [], []
+    pixels, borders = [], u_side + v_side
     heights: list[int] = []
     for half in Box(0, 0, u_side, v_side).halves() if whole and is_cut else []:
         inner = removal_order(half.u_side, half.v_side, True)
-        shift = np.array([*half.corner, len(heights)])[:, None]
-        odd.append(inner.odd + shift)
-        even.append(inner.even + shift)
-        heights += inner.height.tolist()
-    for parity, pixels in enumerate((even, odd)):
+        pixels.append(inner.pixels + np.array([*half.corner, 2 * len(heights)])[:, None])
+        heights, borders = heights + inner.height.tolist(), borders + inner.borders
+    for parity in (0, 1):
         us, vs = (each.ravel() for each in np.meshgrid(u[u % 2 == parity], v[v % 2 == parity]))
-        pixels.append(np.array([(us + vs) // 2, (us - vs) // 2, np.full(len(us), len(heights))]))
+        groups = np.full(len(us), 2 * len(heights) + parity)
+        pixels.append(np.array([(us + vs) // 2, (us - vs) // 2, groups]))
     heights.append(heights[-1] + 1 if heights else 0)
-    odd_pixels, even_pixels = (Pixels(*np.hstack(each, dtype=np.int32)) for each in (odd, even))
-    return Order(odd_pixels, even_pixels, np.array(heights))
+    return Order(np.hstack(pixels, dtype=np.int32), np.array(heights), borders)

@@ -12,7 +12,7 @@ up. It stores only the part left of the diagonal, so what remains for the next s
 The odd pixels, which go first, have too few edges to be worth a row. They enter a front as *stars*:
 their neighbors, and the weights to those divided by √Σw.
 
-In a table of fronts, the first two stand for the work of earlier calls, and have no pivots.
+In a table of fronts, the first two stand for the work of earlier calls.
 
 The kernels count in unsigned numbers. Those need no test for a negative index, and only without
 that test does the compiler use vector instructions.
@@ -21,25 +21,18 @@ that test does the compiler use vector instructions.
 import math
 
 import numpy as np
+from numpy import ndarray, uint64
 
 from segtools.fast.compiling import kernel
 
-_FIELDS = (
-    "stars",  # how many it has of these three
-    "pivots",
-    "border",
-    "first_half",  # the two earlier fronts whose borders this one takes in
-    "second_half",
-    "nodes",  # where its part of each of these three arrays starts
-    "work",
-    "factors",
-)
-FRONT = np.dtype((np.record, [(name, np.uint64) for name in _FIELDS]))
+_SIZES = "pivots", "stars", "border"
+_STARTS = "pixels", "nodes", "work", "factors"  # of the front's part of each of these arrays
+FRONT = np.dtype((np.record, [(name, uint64) for name in (*_SIZES, *_STARTS)]))
 
-PAD = np.uint64(16)  # rows are padded to a multiple of this, so that they fill whole vectors
-PANEL = np.uint64(8)  # pivots applied in one pass over a front, few enough to stay in the cache
-AT_B, AT_C, AT_D, AT_E, AT_F, AT_G, AT_H = PAD * np.arange(1, PANEL, dtype=np.uint64)
-ZERO, ONE = np.uint64(0), np.uint64(1)
+PAD = uint64(16)  # rows are padded to a multiple of this, so that they fill whole vectors
+PANEL = uint64(8)  # pivots applied in one pass over a front, few enough to stay in the cache
+AT_B, AT_C, AT_D, AT_E, AT_F, AT_G, AT_H = PAD * np.arange(1, PANEL, dtype=uint64)
+ZERO, ONE = uint64(0), uint64(1)
 
 HEAVIEST, LIGHTEST = 1e30, 1e8  # weights are rescaled to the top of float32's range
 # Numbers too small to matter become 0. Their products would be subnormal, which many processors
@@ -48,140 +41,135 @@ LEAST_FACTOR, LEAST_PROBABILITY, NONE = np.float32(1e-17), np.float32(1e-20), np
 
 
 @kernel()
-def list_edges(
-    grid: tuple,
-    order: tuple,
-    corner: tuple[int, int],
-    as_stars: bool,
-    edges: tuple,
-    counts: np.ndarray,
-) -> int:
-    """Fill in the `edges` of the unknown pixels in `order`, and count those pixels for each step.
+def list_edges(grid: tuple, order: tuple, top: int, left: int, edges: tuple) -> None:
+    """List the unknown pixels in `order` with their `edges`, and count them by group.
 
     Unknown neighbors are one odd and one even pixel, so the stars hold all edges between them.
     """
-    (down, across, priors, classes, scale), (rows, columns, steps) = grid, order
-    (pixels, ends, weights), (height, width), n = edges, classes.shape, 0
-    least_class = 0 if as_stars else 1
-    for k in range(len(steps)):
-        row, column = rows[k] + corner[0], columns[k] + corner[1]
-        if row < 0 or row >= height or column < 0 or column >= width or classes[row, column]:
+    (links, offsets, moves, scale, classes, height, width), (rows, columns, groups) = grid, order
+    (pixels, ends, weights, counts), n, degree = edges, ZERO, uint64(len(offsets))
+    for k in range(uint64(len(groups))):
+        row, column = rows[k] + top, columns[k] + left
+        pixel = uint64(row * width + column)
+        if row < 0 or row >= height or column < 0 or column >= width or classes[pixel]:
             continue
-        pixels[n], total = row * width + column, 0.0
-        for edge in range(weights.shape[1]):
-            # A missing edge weighs 0, and leads where it adds the fewest nodes to a front.
-            end, weight = classes.size if as_stars else pixels[n], NONE
-            r, c = row + (edge == 1) - (edge == 0), column + (edge == 3) - (edge == 2)
-            if edge >= 4:
-                end, weight = classes.size + edge - 4, priors[edge - 4, row, column]
-            elif 0 <= r < height and 0 <= c < width and classes[r, c] >= least_class:
-                end = classes.size + classes[r, c] - 1 if classes[r, c] else r * width + c
-                weight = down[r - edge, c] if edge < 2 else across[r, c + 2 - edge]
-            ends[n, edge] = end
-            weights[n, edge] = max(weight * scale, LIGHTEST) if weight else 0.0
-            total += weights[n, edge]
-        if as_stars and total:
-            for edge in range(weights.shape[1]):
-                weights[n, edge] *= 1 / math.sqrt(total)
-        counts[steps[k]] += ONE
-        n += 1
-    return n
+        is_star, total = groups[k] % 2, 0.0
+        for edge in range(degree):
+            weight = links[pixel + offsets[edge]] * scale
+            end, label = np.int64(pixel) + moves[edge], -1
+            if weight:
+                label = classes[uint64(end)] if edge < 4 else int(np.int64(edge)) - 3
+            if label + is_star <= 0:  # a missing edge weighs 0, and leads to the first label
+                weight, label = 0.0, 1
+            elif weight < LIGHTEST:
+                weight = LIGHTEST
+            ends[n * degree + edge] = len(classes) + label - 1 if label else end
+            weights[n * degree + edge] = weight
+            total += weight
+        if is_star and total:
+            for edge in range(n * degree, n * degree + degree):
+                weights[edge] *= 1 / math.sqrt(total)
+        pixels[n] = pixel
+        counts[uint64(groups[k])] += ONE
+        n += ONE
 
 
 @kernel()
 def list_nodes(
-    fronts: np.ndarray,
-    pixels: np.ndarray,
-    star_tips: np.ndarray,
-    neighbors: np.ndarray,
-    nodes: np.ndarray,
-    places: np.ndarray,
-    last_place: np.ndarray,
+    fronts: ndarray,
+    halves: ndarray,
+    degree: uint64,
+    pixels: ndarray,
+    nodes: ndarray,
+    places: ndarray,
+    last_place: ndarray,
 ) -> None:
-    """Find each front's nodes, and fill the list of `nodes` from its end down.
+    """Fill `nodes` from its end down with each front's pivots, and all that they touch.
 
-    `places` gets the position in that list of all that a front takes in: its halves' borders, its
-    `star_tips` and its pivots' `neighbors`. `last_place` is scratch space with an entry per node.
+    `places` holds a copy of `nodes`, and then the edges' ends. When a front takes one of those in,
+    it becomes its position in that front's `nodes`. `last_place` is scratch space for each node.
     """
-    top, star, pixel, n, degree = fronts[1].nodes, ZERO, ZERO, ZERO, np.uint64(neighbors.shape[1])
-    for number in range(2, len(fronts)):
-        front, end, first = fronts[number], top, n
-        for half in (fronts[front.first_half], fronts[front.second_half]):
-            for i in range(half.border):
-                places[n] = nodes[half.nodes + i]
-                n += ONE
-        for _ in range(front.stars):
-            for edge in range(degree):
-                places[n] = star_tips[star, edge]
-                n += ONE
-            star += ONE
-        for _ in range(front.pivots):
+    top = fronts[1].nodes
+    for number in range(uint64(2), uint64(len(fronts))):
+        front, end = fronts[number], top
+        for i in range(front.pivots):
             top -= ONE
-            node = pixels[pixel]
+            node = pixels[front.pixels + i]
             nodes[top], last_place[node] = node, top
-            for edge in range(degree):
-                places[n] = neighbors[pixel, edge]
-                n += ONE
-            pixel += ONE
-        for back in range(first, n):  # so that a half's rows stay rows, which the cache prefers
-            entry = first + n - ONE - back
-            node = places[entry]
-            place = last_place[node]
-            if place < top or place >= end or nodes[place] != node:  # not in this front yet
-                top -= ONE
-                nodes[top] = node
-                place = last_place[node] = top
-            places[entry] = place
+        for part in range(uint64(3)):
+            if part < 2:
+                half = fronts[halves[number, part]]
+                first, count = half.nodes, half.border
+            else:
+                first = uint64(len(nodes)) + degree * front.pixels
+                count = degree * (front.pivots + front.stars)
+            for back in range(count):  # so that a half's rows stay rows, which the cache prefers
+                entry = first + count - ONE - back
+                node = places[entry]
+                place = uint64(last_place[node])
+                if place < top or place >= end or nodes[place] != node:  # not in this front yet
+                    top -= ONE
+                    nodes[top] = places[top] = node
+                    place = last_place[node] = top
+                places[entry] = place
         front.nodes, front.border = top, end - top - front.pivots
 
 
 @kernel(fastmath={"reassoc", "contract"})
 def eliminate(
-    fronts: np.ndarray,
-    places: np.ndarray,
-    stars: np.ndarray,
-    weights: np.ndarray,
-    row_start: np.ndarray,
-    work: np.ndarray,
-    panel: np.ndarray,
-    factors: np.ndarray,
-    skips_border: bool,
+    fronts: ndarray,
+    halves: ndarray,
+    degree: uint64,
+    places: ndarray,
+    ends: ndarray,
+    weights: ndarray,
+    row_start: ndarray,
+    sources: tuple[ndarray, ndarray],
+    work: ndarray,
+    panel: ndarray,
+    factors: ndarray,
+    begin: uint64,
+    stop: uint64,
 ) -> None:
-    """Build each front's matrix in `work`, and remove its pivots.
+    """Build each front's matrix in `work` from its halves' in `sources`, and remove its pivots.
 
     A pivot's finished row, divided by √Σw, goes to `factors`. The edge that the pivot leaves
     between i and j is then the product of its factors i and j. `panel` is scratch space for the
     latest eight pivots' factors, interleaved in pieces of sixteen. At such fixed distances from
-    each other, the compiler can read them with the fewest checks. With `skips_border`, the edges
-    that the last front's pivots leave among its border's nodes are left out.
+    each other, the compiler can read them with the fewest checks. Of the last front, only the rows
+    from `begin` to `stop` are done, counted from its last row up.
     """
-    star, pixel, n, degree = ZERO, ZERO, ZERO, np.uint64(stars.shape[1])
-    for number in range(2, len(fronts)):
+    for number in range(uint64(2), uint64(len(fronts))):
         front = fronts[number]
         matrix, start, pivots = front.work, front.nodes, front.pivots
         count = front.border + pivots
 
-        # Start from the edges that the two halves and the stars leave behind.
-        for j in range(row_start[count]):
-            work[matrix + j] = NONE
-        for half in (fronts[front.first_half], fronts[front.second_half]):
-            for i in range(half.border):
-                p, source = places[n + i] - start, half.work + row_start[i]
-                for j in range(i):
-                    q = places[n + j] - start
-                    work[matrix + row_start[max(p, q)] + min(p, q)] += work[source + j]
-            n += half.border
-        for _ in range(front.stars):
-            for i in range(degree):
-                for j in range(i):
-                    p, q = places[n + i] - start, places[n + j] - start
-                    work[matrix + row_start[max(p, q)] + min(p, q)] += (
-                        stars[star, i] * stars[star, j]
-                    )
-            star, n = star + ONE, n + degree
+        if begin == ZERO:  # start from the edges that the two halves and the stars leave behind
+            for j in range(row_start[count]):
+                work[matrix + j] = NONE
+            for side in range(uint64(2)):
+                half, source = fronts[halves[number, side]], sources[side]
+                at = half.nodes
+                for i in range(half.border):
+                    p, row = places[at + i] - start, half.work + row_start[i]
+                    for j in range(i):
+                        q = places[at + j] - start
+                        entry = row_start[p if p > q else q] + (q if p > q else p)
+                        work[matrix + entry] += source[row + j]
+            for k in range(pivots + front.stars):
+                at = (front.pixels + k) * degree
+                for i in range(at, at + degree):
+                    p = ends[i] - start
+                    if k < pivots:
+                        work[matrix + row_start[count - ONE - k] + p] += weights[i]
+                        continue
+                    for j in range(at, i):
+                        q = ends[j] - start
+                        entry = row_start[p if p > q else q] + (q if p > q else p)
+                        work[matrix + entry] += weights[i] * weights[j]
 
-        rows = pivots if skips_border and number == len(fronts) - 1 else count
-        for first in range(ZERO, pivots, PANEL):
+        rows = stop if number + ONE == uint64(len(fronts)) else count
+        for first in range(begin, pivots if pivots < rows else rows, PANEL):
             for j in range(PANEL * (count + PAD)):
                 panel[j] = NONE
             for k in range(first, rows):
@@ -202,11 +190,7 @@ def eliminate(
                             + g * panel[at + AT_G] + h * panel[at + AT_H]
                         )  # fmt: skip
 
-                if k < pivots and k < first + PANEL:  # a pivot: its own edges complete its row
-                    for edge in range(degree):
-                        work[row + places[n] - start] += weights[pixel, edge]
-                        n += ONE
-                    pixel += ONE
+                if k < pivots and k < first + PANEL:
                     total = NONE
                     for j in range(length):
                         total += work[row + j] if j < i else NONE
@@ -224,28 +208,32 @@ def eliminate(
 
 @kernel(fastmath={"reassoc", "contract"})
 def substitute(
-    fronts: np.ndarray,
-    nodes: np.ndarray,
-    row_start: np.ndarray,
-    factors: np.ndarray,
-    stars: tuple,
-    known: np.ndarray,
-    probabilities: np.ndarray,
+    fronts: ndarray,
+    degree: uint64,
+    pixels: ndarray,
+    nodes: ndarray,
+    ends: ndarray,
+    weights: ndarray,
+    row_start: ndarray,
+    factors: ndarray,
+    known: ndarray,
+    probabilities: ndarray,
 ) -> None:
     """Put the pixels back, last first: each one's probability is the mean of its neighbors'.
 
     `known` is scratch space for each label's probability at each node of a front.
     """
-    labels, size = np.uint64(len(probabilities)), np.uint64(probabilities.shape[1])
+    labels, size = uint64(len(probabilities)), uint64(probabilities.shape[1])
     for number in range(len(fronts) - 1, 1, -1):
-        front = fronts[number]
-        for i in range(front.border + front.pivots if front.pivots else ZERO):
+        front = fronts[uint64(number)]
+        for i in range(front.border if front.pivots or front.stars else ZERO):
             node = nodes[front.nodes + i]
             for label in range(labels):
-                if i < front.border:
-                    chance = probabilities[label, node] if node < size else node == size + label
-                    known[label, i] = chance
-                    continue
+                chance = probabilities[label, node] if node < size else node == size + label
+                known[label, i] = chance
+        for i in range(front.border, front.border + front.pivots):
+            node = nodes[front.nodes + i]
+            for label in range(labels):
                 row = front.factors + row_start[i] - row_start[front.border]
                 weighted = total = NONE
                 for j in range(row_start[i + ONE] - row_start[i]):
@@ -254,13 +242,11 @@ def substitute(
                 mean = weighted / total if weighted > LEAST_PROBABILITY * total else NONE
                 known[label, i] = probabilities[label, node] = mean
 
-    pixels, ends, weights = stars
-    for label in range(labels):
-        for star in range(len(pixels)):
-            weighted = total = NONE
-            for edge in range(ends.shape[1]):
-                node = ends[star, edge]
-                chance = probabilities[label, node] if node < size else node == size + label
-                weighted += weights[star, edge] * np.float32(chance)
-                total += weights[star, edge]
-            probabilities[label, pixels[star]] = weighted / total if total else NONE
+        for done in range(front.stars):
+            star = front.pixels + front.pivots + front.stars - ONE - done
+            for label in range(labels):
+                weighted = total = NONE
+                for edge in range(star * degree, star * degree + degree):
+                    weighted += weights[edge] * known[label, ends[edge] - front.nodes]
+                    total += weights[edge]
+                probabilities[label, pixels[star]] = weighted / total if total else NONE

@@ -4,9 +4,10 @@
 to separate threads. A small box, a *tile*, is done in one go.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from segtools.fast.progress import progress
 from segtools.fast.threads import in_parallel
 from segtools.fast.walker.dissection import Box
-from segtools.fast.walker.steps import NOTHING, Factors, Grid, Memory, Remainder, remove_pixels
+from segtools.fast.walker.steps import NOTHING, Factors, Grid, Remainder, remove_pixels
 
 TILE = 512  # the longest side of a tile
 WORTH_THREADS = 30_000  # unknown pixels
@@ -56,7 +57,7 @@ def solve_grid(
     """
     grid = Grid(down, across, classes, n_classes, priors)
     # Only a large image has fronts for NumPy's product, whose threads would compete with ours.
-    one_thread = threadpool_limits(1, "blas") if classes.size > 1 << 20 else nullcontext()
+    one_thread = threadpool_limits(1, "blas") if classes.size > 1 << 19 else nullcontext()
     with progress("Random walker") as advance, one_thread:
         solver = _Solver(grid, advance)
         _, removed = solver.remove(Box.around(*classes.shape))
@@ -83,33 +84,27 @@ class _Solver:
         self.grid, self.advance = grid, advance
         unknown = int(np.count_nonzero(grid.unknown))
         self.keeps_tiles = unknown <= MOST_KEPT
-        self.memory = Memory(unknown)
-        self.for_each = in_parallel if unknown > WORTH_THREADS else _in_turn
+        self.for_each = partial(in_parallel, is_worth_it=unknown > WORTH_THREADS)
 
     def remove(self, box: Box) -> tuple[Remainder, _Removed]:
         """Remove a box's halves, and then its separator. Returns the edges that they leave."""
-        if not box.may_hold(self.grid.unknown):
+        if not box.window(self.grid.unknown).any():
             return NOTHING, _Removed(box, None, [])
         is_tile = box.side <= TILE
         is_kept = self.keeps_tiles or not is_tile
         halves = [] if is_tile else self.for_each(self.remove, box.halves())
         remainders, removed_halves = [each[0] for each in halves], [each[1] for each in halves]
-        memory = self.memory if is_kept else Memory(0)
-        remainder, factors = remove_pixels(self.grid, box, remainders, memory)
+        remainder, factors = remove_pixels(self.grid, box, remainders, is_kept)
         self.advance()
         return remainder, _Removed(box, factors if is_kept else None, removed_halves)
 
     def put_back(self, removed: _Removed, probabilities: np.ndarray) -> None:
         """Fill in the probabilities on a box's separator, and then in its halves."""
-        if not removed.box.may_hold(self.grid.unknown):
+        if not removed.box.window(self.grid.unknown).any():
             return
         factors = removed.factors
         if factors is None:
-            _, factors = remove_pixels(self.grid, removed.box, [], Memory(0), factors_only=True)
+            _, factors = remove_pixels(self.grid, removed.box, [], False, factors_only=True)
         factors.substitute(probabilities)
         self.advance()
         self.for_each(lambda half: self.put_back(half, probabilities), removed.halves)
-
-
-def _in_turn(function: Callable, items: Iterable) -> list:
-    return [function(item) for item in items]

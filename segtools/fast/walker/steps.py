@@ -1,201 +1,177 @@
 """One box's share of the direct solver's work: its arrays, and its calls to the kernels."""
 
+import functools
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy import ndarray, uint32, uint64
 
-from segtools.fast.walker.dissection import Box, Pixels, removal_order
-from segtools.fast.walker.fronts import (
-    FRONT,
-    HEAVIEST,
-    PAD,
-    PANEL,
-    eliminate,
-    list_edges,
-    list_nodes,
-    substitute,
-)
+from segtools.fast.walker import fronts as kernels
+from segtools.fast.walker.dissection import Box, removal_order
+from segtools.fast.walker.fronts import FRONT, HEAVIEST
 
-BLOCK = 7_500_000  # numbers; see `Memory`
-WORTH_BLAS = 400  # pivots; such a front outgrows the cache, which NumPy's product allows for
-STRIP = 512  # rows of that product at a time
-
-
-class Edges(NamedTuple):
-    """Some pixels' flat indices, and for each a row of nodes and one of the weights to those."""
-
-    pixels: np.ndarray
-    ends: np.ndarray
-    weights: np.ndarray
+PAD, PANEL = int(kernels.PAD), int(kernels.PANEL)
+WORTH_BLAS = 1000  # nodes; such a front outgrows the cache, which NumPy's product allows for
+STRIP = 12 * PAD  # rows of that product at a time
+HUGE_PAGE = 1 << 19  # numbers; the system supplies a whole one far faster than many small pages
 
 
 class Grid:
-    """The arguments of `solve_grid`, checked, since the kernels check no index."""
+    """The arguments of `solve_grid`, checked, since the kernels check no index.
+
+    A pixel's edges lead up, down, left, right and then, with priors, to each label.
+    """
 
     def __init__(
-        self,
-        down: np.ndarray,
-        across: np.ndarray,
-        classes: np.ndarray,
-        n_classes: int,
-        priors: np.ndarray | None,
+        self, down: ndarray, across: ndarray, classes: ndarray, labels: int, priors: ndarray | None
     ) -> None:
         rows, columns = classes.shape
         priors = np.empty((0, rows, columns)) if priors is None else priors
         if (
             (down.shape, across.shape) != ((rows - 1, columns), (rows, columns - 1))
-            or priors.shape not in [(0, rows, columns), (n_classes, rows, columns)]
-            or max(classes.max(), 1) > n_classes
+            or priors.shape not in [(0, rows, columns), (labels, rows, columns)]
+            or max(classes.max(), 1) > labels
         ):
             raise ValueError("The weights, the priors and the classes do not describe one grid.")
-        weights = [np.require(each, np.float32, ["C", "W"]) for each in (down, across, priors)]
-        extremes = np.array([(each.min(initial=0), each.max(initial=0)) for each in weights])
-        if not (np.isfinite(extremes).all() and extremes.min() >= 0):
+        links = np.zeros((2 + len(priors), rows + 1, columns), np.float32)
+        links[0, 1:-1], links[1, :-1, 1:], links[2:, :-1] = down, across, priors
+        if not (links.min() >= 0 and (largest := float(links.max())) < np.inf):
             raise ValueError("Weights and priors must not be negative, NaN or infinite.")
-        self.classes, self.n_classes = np.require(classes, np.int32, ["C", "W"]), n_classes
-        self.unknown, self.degree = self.classes == 0, 4 + len(priors)
-        self._for_kernel = *weights, self.classes, HEAVIEST / float(extremes.max() or 1)
+        plane = links[0].size
+        offsets = [0, columns, plane, plane + 1, *range(2 * plane, links.size, plane)]
+        moves = np.array([-columns, columns, -1, 1] + [0] * len(priors))
+        edges = links.ravel(), np.array(offsets, uint64), moves, HEAVIEST / (largest or 1)
+        flat = np.require(classes, np.int32, ["C", "W"]).ravel()
+        self.for_kernel = *edges, flat, rows, columns
+        self.unknown, self.labels, self.degree = classes == 0, labels, len(offsets)
+        self._spare = threading.local()
 
-    def edges(self, pixels: Pixels, box: Box, counts: np.ndarray, as_stars: bool) -> Edges:
-        """The edges of a box's unknown `pixels`: up, down, left, right, and those of the priors."""
-        shape = min(len(pixels.steps), self.classes.size), self.degree
-        edges = (
-            np.empty(shape[0], np.uint32),
-            np.empty(shape, np.uint32),
-            np.empty(shape, np.float32),
-        )
-        found = list_edges(self._for_kernel, pixels, box.corner, as_stars, edges, counts)
-        return Edges(*(each[:found] for each in edges))
-
-
-class Memory:
-    """Hands out arrays for the factors of about so many `pixels`, cut from large blocks.
-
-    The system supplies one large block several times faster than many small ones.
-    """
-
-    def __init__(self, pixels: int) -> None:
-        self.expected = 40 * pixels  # a pixel's factors are about that many numbers
-        self.spare, self.lock = np.empty(0, np.float32), threading.Lock()
-
-    def take(self, size: int) -> np.ndarray:
-        with self.lock:
-            if size > len(self.spare):
-                block = max(size, min(self.expected, BLOCK))
-                self.expected -= block
-                self.spare = _aligned(block)
-            taken, self.spare = self.spare[:size], self.spare[size:]
-        return taken
+    def scratch(self, name: str, size: int) -> ndarray:
+        """The array that this thread had under that name, if it is large enough."""
+        if len(getattr(self._spare, name, ())) <= size:
+            setattr(self._spare, name, _aligned(size))
+        return getattr(self._spare, name)
 
 
 class Remainder(NamedTuple):
     """What is left of a box whose pixels are gone: the edges among the nodes on its border."""
 
-    nodes: np.ndarray
-    matrix: np.ndarray
+    nodes: ndarray
+    matrix: ndarray
 
 
-NOTHING = Remainder(np.empty(0, np.uint32), np.empty(0, np.float32))
+NOTHING = Remainder(np.empty(0, uint32), np.empty(0, np.float32))
 
 
 class Factors(NamedTuple):
     """What it takes to put a box's pixels back."""
 
-    fronts: np.ndarray
-    nodes: np.ndarray
-    row_start: np.ndarray
-    values: np.ndarray
-    stars: Edges
+    fronts: ndarray
+    degree: uint64
+    pixels: ndarray
+    nodes: ndarray
+    ends: ndarray
+    weights: ndarray
+    row_start: ndarray
+    values: ndarray
 
-    def substitute(self, probabilities: np.ndarray) -> None:
+    def substitute(self, probabilities: ndarray) -> None:
         """Fill in the pixels' probabilities from those on the box's border."""
-        known = np.zeros((len(probabilities), len(self.row_start) + int(PAD)), np.float32)
-        substitute(*self, known, probabilities.reshape(len(probabilities), -1))
+        known = np.zeros((len(probabilities), len(self.row_start) + PAD), np.float32)
+        kernels.substitute(*self, known, probabilities.reshape(len(probabilities), -1))
 
 
 def remove_pixels(
-    grid: Grid, box: Box, halves: list[Remainder], memory: Memory, factors_only: bool = False
+    grid: Grid, box: Box, given: list[Remainder], is_kept: bool, factors_only: bool = False
 ) -> tuple[Remainder, Factors]:
-    """Remove the unknown pixels of a whole tile, or of the line between a box's two `halves`."""
-    order = removal_order(box.u_side, box.v_side, whole=not halves)
-    first, second = halves or (NOTHING, NOTHING)
-    fronts = _fronts(order.height)
-    counts = np.zeros((2, len(order.height)), np.uint64)
-    stars = grid.edges(order.odd, box, counts[0], as_stars=True)
-    pivots = grid.edges(order.even, box, counts[1], as_stars=False)
-    fronts["stars"][2:], fronts["pivots"][2:] = counts
+    """Remove the unknown pixels of a whole tile, or of the line between two `given` halves.
 
-    # The fronts of one height hold no more nodes than came in, and only what is used gets touched.
-    given = np.concatenate([second.nodes, first.nodes])
-    most = (len(given) + stars.ends.size + 2 * pivots.ends.size) * (2 + int(order.height[-1]))
-    nodes, places = np.empty(most + len(given), np.uint32), np.empty(most, np.uint32)
-    nodes[most:] = given
+    Unless they are to be kept, the factors last until this thread's next call.
+    """
+    order = removal_order(box.u_side, box.v_side, whole=not given)
+    halves, slots = _tree(box.u_side, box.v_side, whole=not given)
+    first, second = given or (NOTHING, NOTHING)
+    fronts, degree = np.zeros(len(halves), FRONT), uint64(grid.degree)
+
+    # 1. The edges and the nodes. The fronts of one height hold no more nodes than edges came in.
+    most = min(order.pixels.shape[1], int(np.count_nonzero(box.window(grid.unknown))))
+    taken, heights = len(first.nodes) + len(second.nodes), 1 + int(order.height[-1])
+    top = most + min(order.borders + len(slots) * grid.labels, taken + most * grid.degree * heights)
+    nodes = np.empty(top + taken, uint32)
+    pixels, places = np.empty(most, uint32), np.empty(len(nodes) + most * grid.degree, uint32)
+    ends, weights = places[len(nodes) :], np.empty(most * grid.degree, np.float32)
+    counts, own = np.zeros(2 * len(slots), uint64), fronts[2:]
+    edges = pixels, ends, weights, counts
+    kernels.list_edges(grid.for_kernel, tuple(order.pixels), *box.corner, edges)
+    own["pivots"], own["stars"], own["pixels"] = counts[::2], counts[1::2], _starts(counts)[::2]
+    np.concatenate([second.nodes, first.nodes], out=places[top : len(nodes)])
     fronts["border"][:2] = len(first.nodes), len(second.nodes)
-    fronts["nodes"][:2] = most + len(second.nodes), most
-    last_place = np.empty(grid.classes.size + grid.n_classes, np.uint32)
-    list_nodes(fronts, pivots.pixels, stars.ends, pivots.ends, nodes, places, last_place)
+    fronts["nodes"][:2] = top + len(second.nodes), top
+    last_place = grid.scratch("places", grid.unknown.size + grid.labels).view(uint32)
+    kernels.list_nodes(fronts, halves, degree, pixels, nodes, places, last_place)
 
-    row_start, work, factors = _make_room(fronts, order.height, memory)
-    panel = _aligned(int(PANEL) * (len(row_start) + int(PAD)))
-    np.concatenate(
-        [first.matrix, second.matrix], out=work[: first.matrix.size + second.matrix.size]
-    )
+    # 2. Room for the matrices and the factors.
+    count = own["border"] + own["pivots"]
+    row_start = _starts((np.arange(count.max() + PAD, dtype=uint64) // PAD + 1) * PAD)
+    room, stored = np.zeros(slots[-1] + 1, uint64), row_start[count] - row_start[own["border"]]
+    np.maximum.at(room, slots, row_start[count])
+    own["work"], own["factors"] = _starts(room)[slots], _starts(stored)
+    work = _aligned(room.sum()) if given else grid.scratch("work", room.sum())
+    size = int(stored.sum())
+    unit = HUGE_PAGE if 2 * size > HUGE_PAGE and not given else PAD
+    factors = _aligned(size, unit) if is_kept else grid.scratch("factors", size)
+
+    # 3. The arithmetic.
+    sources = (first.matrix, second.matrix) if given else (work, work)
+    arrays = places, ends, weights, row_start, sources, work, _aligned(PANEL * len(row_start))
+    eliminate = functools.partial(kernels.eliminate, fronts, halves, degree, *arrays, factors)
     last = fronts[-1]
-    is_large = last.pivots > WORTH_BLAS and not factors_only
-    skips = bool(is_large or factors_only)
-    eliminate(fronts, places, stars.weights, pivots.weights, row_start, work, panel, factors, skips)
-
-    nodes, matrix = nodes[last.nodes :].copy(), work[last.work :][: row_start[last.border]].copy()
-    if is_large:
-        starts = row_start[: last.border + last.pivots]
-        _join_border(matrix, factors[last.factors :], starts, int(last.border))
-    fronts["nodes"] -= last.nodes
-    remainder = NOTHING if factors_only else Remainder(nodes[: last.border], matrix)
-    return remainder, Factors(fronts, nodes, row_start, factors, stars)
+    if given and count[-1] > WORTH_BLAS:
+        _in_strips(eliminate, int(count[-1]), int(last.border), row_start, work, factors)
+    else:
+        eliminate(uint64(0), last.pivots if factors_only else count[-1])
+    matrix = work[last.work :][: 0 if factors_only else row_start[last.border]]
+    remainder = Remainder(nodes[last.nodes :][: last.border], matrix if given else matrix.copy())
+    return remainder, Factors(fronts, degree, pixels, nodes, ends, weights, row_start, factors)
 
 
-def _join_border(matrix: np.ndarray, factors: np.ndarray, starts: np.ndarray, border: int) -> None:
-    """Add the edges that a front's pivots leave among its border, as one product of matrices."""
-    F = np.stack([factors[start:][:border] for start in starts[border:] - starts[border]])
-    for top in range(0, border, STRIP):
-        for i, edges in enumerate(F[:, top : top + STRIP].T @ F[:, : top + STRIP], top):
-            matrix[starts[i] :][:i] += edges[:i]
+def _in_strips(
+    eliminate: Callable, count: int, border: int, starts: ndarray, matrix: ndarray, factors: ndarray
+) -> None:
+    """Do a front in strips. Each gets the edges that earlier pivots leave by one product."""
+    F = np.empty((count - border, count), np.float32)
+    for top in reversed(range(0, count, STRIP)):
+        stop = min(top + STRIP, count)
+        if stop < count:
+            done = F[max(stop - border, 0) :]
+            edges = done[:, top:stop].T @ done[:, :stop]
+            for i in range(top, stop, PAD):  # these rows are equally long
+                rows = matrix[starts[i] : starts[i + PAD]].reshape(PAD, -1)
+                rows += edges[i - top :][:PAD, : i + PAD]
+        eliminate(uint64(count - stop), uint64(count - top))
+        for i in range(max(top, border), stop):
+            F[i - border, :i] = factors[starts[i] - starts[border] :][:i]
 
 
-def _fronts(height: np.ndarray) -> np.ndarray:
-    """An empty table of fronts, apart from their halves."""
-    fronts = np.zeros(2 + len(height), FRONT)
-    number = np.arange(2, len(fronts))
+@functools.cache
+def _tree(u_side: int, v_side: int, whole: bool) -> tuple[ndarray, ndarray]:
+    """The two fronts that each front takes in, and which slot of the work space each step uses."""
+    height = removal_order(u_side, v_side, whole).height
+    number = 2 + np.arange(len(height))
     # A half of height h − 1 takes 2^h − 1 steps. The lowest fronts take in the two given ones.
-    fronts["first_half"][2:] = np.where(height > 0, number - (1 << height), 0)
-    fronts["second_half"][2:] = np.where(height > 0, number - 1, 1)
-    return fronts
+    halves = np.where(height > 0, [number - (1 << height), number - 1], [[0], [1]])
+    # A matrix is needed only until it is taken in, so two slots for each height are enough.
+    slots = 2 * height + ~np.isin(number, halves[0])
+    return np.pad(halves.T, [(2, 0), (0, 0)]).astype(uint32, order="C"), slots
 
 
-def _make_room(fronts: np.ndarray, height: np.ndarray, memory: Memory) -> tuple[np.ndarray, ...]:
-    """Where each row starts within a matrix, and arrays for the fronts' matrices and factors."""
-    count = fronts["border"] + fronts["pivots"]
-    row_length = (np.arange(count.max() + 1, dtype=np.uint64) // PAD + 1) * PAD
-    row_start = _starts(row_length)
-
-    # A matrix is needed only until it is taken in, so two places for each height are enough.
-    place = np.concatenate([[0, 1], 2 * height + 3])
-    place[fronts["first_half"][2:][height > 0]] -= 1
-    room = np.zeros(place.max() + 1, np.uint64)
-    np.maximum.at(room, place, row_start[count])
-    fronts["work"] = _starts(room)[place]
-
-    stored = row_start[count] - row_start[fronts["border"]]
-    fronts["factors"] = _starts(stored)
-    return row_start, _aligned(int(room.sum())), memory.take(int(stored.sum()))
+def _starts(lengths: ndarray) -> ndarray:
+    return lengths.cumsum() - lengths
 
 
-def _starts(lengths: np.ndarray) -> np.ndarray:
-    return np.cumsum(lengths) - lengths
-
-
-def _aligned(size: int) -> np.ndarray:
-    """Room for `size` numbers, placed so that no vector straddles two cache lines."""
-    array = np.empty(size + int(PAD), np.float32)
-    return array[-array.ctypes.data // array.itemsize % int(PAD) :]
+def _aligned(size: int, unit: int = PAD) -> ndarray:
+    """Room for `size` numbers in whole `unit`s of memory. No vector straddles two cache lines."""
+    array = np.empty(int(size) + 2 * unit, np.float32)
+    return array[-array.ctypes.data // array.itemsize % unit :]
