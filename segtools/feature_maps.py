@@ -57,7 +57,7 @@ def _exposure(channels: np.ndarray, known: list[Exposure]) -> Exposure:
     """
     small = resample_labels(channels, working_shape(channels.shape, 1 << 14))
     values = np.asarray(small[measured_pixels(small)], float)
-    values = values.clip(*np.percentile(values, [0.1, 99.9], axis=0))  # hot pixels have no say
+    values = values.clip(*np.transpose([robust_range(channel) for channel in values.T]))
     few, white = values[np.linspace(0, len(values) - 1, 400, dtype=int)], np.ptp(value_range(small))
     own_spread = np.where(np.ptp(values, axis=0), values.std(axis=0), white)
     choices = [(np.median(values, axis=0), own_spread)]

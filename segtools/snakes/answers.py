@@ -21,7 +21,7 @@ from segtools.snakes.starts import (
 
 SHARP = 0.95  # the least sharpness of a real step
 GRAINY = 0.5  # the same, where grains of noise may have softened it
-BLURRED = 1 / 6  # a start with less has no step near it
+PROMISING = 0.6  # of those: a start with less has no step near it
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +57,21 @@ class Answer:
             contour = contour.moved_once(last.model.evidence(last.fit))
         return sharpness(self.levels, contour.labels() > 0)
 
+    def is_sharp(self, share: float = 1) -> bool:
+        """Whether the contour has that `share` of a real step's sharpness."""
+        value = self.sharpness / share
+        return value >= SHARP or (value >= GRAINY and not is_not_noise(self.levels))
+
     def verdict(self, meant: np.ndarray | None) -> tuple[bool, str]:
         """Whether the contour follows a real step around what was `meant`, and that in words."""
         if not self.found:
             return False, "found no object"
-        value = self.sharpness
-        if value < GRAINY or (value < SHARP and is_not_noise(self.levels)):
-            return False, f"followed no real step (sharpness {value:.2f})"
+        words = f"real step (sharpness {self.sharpness:.2f})"
+        if not self.is_sharp():
+            return False, f"followed no {words}"
         if meant is not None and not is_like(self.levels, self.mask, meant):
             return False, "did not keep to the start and what is like it"
-        return True, f"followed a real step (sharpness {value:.2f})"
+        return True, f"followed a {words}"
 
     def telling_of(self, drawn: np.ndarray) -> "Answer":
         """The same, with a sentence on what became of a start that was `drawn` for two regions."""
@@ -86,6 +91,6 @@ def answer_of(snake: Snake, drawn: Drawn | None) -> Answer:
     labels, side = first = next(starts)
     state = replace(snake, method="cuts").begin(labels)
     glance = Answer(snake, named_by_margin([state]), is_finished=False, is_coarse=side > 1)
-    if glance.sharpness < BLURRED:
+    if not glance.is_sharp(PROMISING):
         return glance
     return Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from segtools.snakes.answers import GRAINY, Answer, answer_of
+from segtools.snakes.answers import Answer, answer_of
 from segtools.snakes.correlation import correlation_area
-from segtools.snakes.edges import has_edges, sharpness
+from segtools.snakes.edges import has_edges, widened
 from segtools.snakes.grays import Grays
 from segtools.snakes.half_height import edge_width, relative_heights, shows_objects
 from segtools.snakes.levels import rank_levels
-from segtools.snakes.pointing import is_like, is_one_of, like_the_start, pointed_at
+from segtools.snakes.pointing import of_its_gray, of_its_height, pointed_at
 from segtools.snakes.polygons.contour import PolygonContour
 from segtools.snakes.rough import rough_objects
 from segtools.snakes.stages import History, Snake, choose_steps
@@ -52,7 +52,7 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
             answer = even
 
     # 3. Half height. What may have passed for wide grains of noise is then the objects themselves.
-    if (heights := _heights_if_better(answer, grays, meant)) is not None:
+    if (heights := _heights(answer, grays, meant)) is not None:
         levels = grays.levels(grays.shading) if grays.shading.degree else snake.model.levels
         snake = replace(snake, model=first_steps(levels, area or 1))
         if (history := _at_half_height(snake, heights, drawn))[-1].found:
@@ -90,28 +90,24 @@ def _without_shading(snake: Snake, grays: Grays, drawn: Drawn | None, area: floa
     return beside(first.mask) if first.is_finished and first.found else first
 
 
-def _heights_if_better(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarray | None:
-    """The image's `relative_heights`, if they show objects that should replace the `answer`."""
+def _heights(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarray | None:
+    """The image's `relative_heights`, if they show objects, given a snake's `answer`."""
     flat = grays.flat()
     if not has_edges(flat, grays.valid):  # noise hides any blur
         return None
     if answer.found and meant is None:
         flat = _one_sided(flat, answer.mask)
     objects = rough_objects(flat, grays)
-    if meant is not None and not is_one_of(flat, objects, meant):
-        flat, objects = like_the_start(flat, meant)
+    if meant is not None and not objects[meant].mean() > 0.5 > objects.mean():
+        (flat, objects), meant = of_its_gray(flat, meant), None
     heights = relative_heights(flat, objects, grays.valid)
+    if meant is not None:  # the start lies on one of the objects
+        heights[widened(objects & ~of_its_height(flat, objects, meant), 3)] = 0
     mask = (heights > 0.5) & grays.valid
     if not 0 < mask.sum() < grays.valid.sum():
         return None
-    levels = answer.levels
-    if not answer.found:
-        return heights if shows_objects(levels, mask, answer.snake.model.area) else None
-    if levels.shading.degree or not (meant is None or is_like(levels, answer.mask, meant)):
-        return heights
-    # Grains of noise may have softened the plain contour. It then gives way only to a sharper one.
-    is_kept = answer.sharpness >= GRAINY and sharpness(levels, mask) < 1.1 * answer.sharpness
-    return None if is_kept else heights
+    is_shown = answer.found or shows_objects(answer.levels, mask, answer.snake.model.area)
+    return heights if is_shown else None
 
 
 def _one_sided(flat: np.ndarray, mask: np.ndarray) -> np.ndarray:

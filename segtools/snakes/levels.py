@@ -8,12 +8,11 @@ from scipy import ndimage
 
 from segtools.fast.snakes.counting import count_levels, find_levels
 from segtools.fast.threads import in_parallel, row_bands
-from segtools.inputs import has_no_data, valid_pixels
+from segtools.inputs import has_no_data, robust_range, valid_pixels
 from segtools.snakes.shading import NO_SHADING, Shading
 
 MAX_LEVELS = 256
 MAX_SAMPLE = 1 << 18
-FAR_OUT = 3  # times the range of the ordinary values
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,16 +87,11 @@ def rank_levels(image: np.ndarray) -> Levels:
 
 def without_hot_pixels(image: np.ndarray) -> np.ndarray:
     """Give the median to lone pixels far beyond the rest, which would wreck a mean."""
-    sample = _sample(image)
-    spare = min(sample.size // 1000 + 1, (sample.size - 1) // 2)
-    ends = [spare, sample.size - 1 - spare]
-    low, high = np.partition(sample, ends)[ends]
-    reach = FAR_OUT * (np.float64(high) - np.float64(low))
-    if reach == 0 or (low - reach <= sample.min() and sample.max() <= high + reach):
+    low, high = robust_range(image)
+    if not (far := (image < low) | (image > high)).any():
         return image
-    far = (image < low - reach) | (image > high + reach)
     around = ndimage.correlate(far.view(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
-    return np.where(far & (around == 1), np.median(sample).astype(image.dtype), image)
+    return np.where(far & (around == 1), np.median(_sample(image)).astype(image.dtype), image)
 
 
 def _equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from segtools.regions import means_and_maxima
 from segtools.resizing import resample, working_shape
 from segtools.snakes.blocks import Blocks
 from segtools.snakes.edges import widened
@@ -12,7 +13,7 @@ from segtools.snakes.masks import boundary_length, enlarge
 # To be like the start, a block needs this share of the evidence that is typical in it.
 # With less, some background gets in, the object's law widens, and the rest follows.
 EVIDENCE_SHARE = 0.65
-UNLIKE = 4  # standard deviations from the start's mean rank
+UNLIKE = 4  # standard deviations from the start's mean rank, or times its height
 MOST_UNLIKE = 0.2  # of an object's pixels
 FLOODED_PIXELS = 1 << 17
 
@@ -58,16 +59,17 @@ def is_like(levels: Levels, mask: np.ndarray, meant: np.ndarray) -> bool:
     return bool(np.average(is_unlike, weights=levels.histograms(mask, 2)[1]) < MOST_UNLIKE)
 
 
-def is_one_of(flat: np.ndarray, objects: np.ndarray, meant: np.ndarray) -> bool:
-    """Whether the start lies on a typical one of the `objects`: most are of about its height."""
-    if not objects[meant].mean() > 0.5 > objects.mean():
-        return False
-    ground = np.median(flat[~objects])
-    ratios = (flat[objects] - ground) / (np.median(flat[meant]) - ground or np.inf)
-    return bool(np.mean((ratios < 1 / 3) | (ratios > 3)) < MOST_UNLIKE)
+def of_its_height(flat: np.ndarray, objects: np.ndarray, meant: np.ndarray) -> np.ndarray:
+    """Those of the `objects` that stand out about as much as the one that is `meant`."""
+    labels = ndimage.label(objects)[0]
+    inside, around = (
+        means_and_maxima(each, flat)[0] for each in (labels, widened(labels, 3) * ~objects)
+    )
+    ratios = (inside - around) / np.median((inside - around)[labels[meant & objects] - 1])
+    return np.append(False, (ratios > 1 / UNLIKE) & (ratios < UNLIKE))[labels]
 
 
-def like_the_start(flat: np.ndarray, meant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def of_its_gray(flat: np.ndarray, meant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All that is nearer in gray to the thing that is `meant` than to what lies around it."""
     smooth = ndimage.gaussian_filter(flat, 1, truncate=3)
     level = np.median(smooth[meant])

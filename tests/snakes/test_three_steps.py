@@ -93,6 +93,13 @@ def test_a_start_keeps_what_is_like_it_and_no_other_gray(blur, column, gray):
     assert "holds 100% of the start" in result.reason
 
 
+@pytest.mark.parametrize("column", [26, 78, 130, 182])
+def test_a_start_on_any_of_some_unequally_bright_objects_keeps_them_all(column):
+    image = blurred(DISCS * np.array([180, 55, 50, 100, 100])[COLUMNS // 52]) + noise(1)
+    start = np.hypot(ROWS - 75, COLUMNS - column) < 5
+    assert st.iou(st.statistical_snake(image, start).mask, DISCS) > 0.9
+
+
 @pytest.mark.parametrize("name", ["coins", "coffee", "immunohistochemistry"])
 def test_a_crop_or_faint_noise_does_not_change_the_object(name):
     image = st.brightness(getattr(data, name)())[::2, ::2]
