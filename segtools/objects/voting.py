@@ -20,6 +20,7 @@ VOTE_PIXELS = 150_000  # the first vote is held on a copy of at most this size
 WIDEST = 0.15  # of the image's side. Far larger things may be a dish, a table or the light
 QUORUM = 0.15  # the least vote that shows an object. A clean disk 12 pixels wide casts about 1
 CLEAR = 5  # so many quorums, for objects so many pixels wide, make a closer look needless
+HUE_SHARE = 0.8  # of its votes. Cameras blur hue, so brightness outlines the same things better
 WORKING_DIAMETER = 16  # pixels: enough to see a neck
 BLUR = 0.65  # a Gaussian's σ, in those pixels
 LEEWAY = 1.5  # diameters within this factor count as the same
@@ -103,7 +104,8 @@ def _best_view(field: Field, step: float, widest: float, best: Search | None) ->
 
 def _support(search: Search) -> float:
     """The sum of the votes, if any of them is more than noise would cast."""
-    return float(search.parts.votes.sum() * (search.parts.votes.max(initial=0) > QUORUM))
+    votes, share = search.parts.votes, HUE_SHARE if search.view.name == "colored" else 1
+    return float(share * votes.sum() * (votes.max(initial=0) > QUORUM))
 
 
 def _support_at(search: Search, diameter: float) -> float:

@@ -59,7 +59,9 @@ from segtools.widgets import FeatureExplorer, RadarExplorer, explore
 # <details><summary>Answer</summary>
 #
 # No. It puts the bright part of the cloth with the coins. By its own standard that is a good answer:
-# the other region is then evenly dark, and takes few nats to describe.
+# the other region is then evenly dark, and takes few nats to describe. The snake only splits the
+# image in two, and calls the part with less of the margin its object. So the dark cloth may be
+# shown as selected, and the coins veiled.
 #
 # </details>
 
@@ -302,9 +304,9 @@ def at_half_height(smooth):
 # %% [markdown]
 # `segtools.half_height` does the same with more care. It finds the rough objects as lesson 9's counter
 # does, bright or dark and of any size. The snake then moves its contour to that height, and still
-# pays for its length. If half height finds nothing, or nothing sharper than a nearly sharp contour,
-# the snake keeps its earlier answer. Here are five micrographs. They were among the images that the method was
-# designed on, so they illustrate it and do not test it.
+# pays for its length. If half height finds nothing, the snake keeps its earlier answer. Here are five
+# micrographs. They were among the images that the method was designed on, so they illustrate it and
+# do not test it.
 
 # %%
 scores = []

@@ -474,15 +474,15 @@ for start, stop in candidates:
 # from the smallest to the largest, keep a candidate if it gains more than the best choice within it. Both objects
 # are kept, each at its own threshold, and the hill is not.
 #
-# `count_objects` does this in two or three dimensions, and favors candidates that are like ellipses.
-# It cuts them at their waists with a watershed, in which every peak gets a marker, and basins with no
-# real waist between them are merged again.
+# `count_objects` does this in two or three dimensions. It cuts the regions that it keeps at their
+# waists with a watershed, in which every peak gets a marker, and basins with no real waist between
+# them are merged again.
 #
 # It must still decide what to look for: bright things, dark things or a color, and of what size. It
 # tries each, and the parts **vote**. A vote is large for a round part with a long, sharp outline.
 # Brightness adds nothing, so a glaring rim cannot outvote the colonies, and something as wide as a
-# dish has no vote. The search is then repeated at the winners' size, and parts that are much thinner,
-# fainter or less round than the voters are left out.
+# dish has no vote. The search is then repeated at the winners' size, and parts that are much smaller,
+# fainter or less round than the voters are left out. So are letters, which are less solid.
 
 # %% alt="The dish at four stages: each region in its own units, the distance map, basins and parts."
 colonies = count_objects(dish)

@@ -79,7 +79,9 @@ class Canvas(anywidget.AnyWidget):
             arrived[request["piece"]] = bytes(buffers[0])
         elif len(arrived) >= request["pieces"]:  # or else one was lost, and comes with the repeat
             if request["events"][-1]["type"] in ("upload", "load"):
-                request["events"][-1]["contents"] = b"".join(map(arrived.pop, sorted(arrived)))
+                pieces = (arrived[number] for number in range(request["pieces"]))
+                request["events"][-1]["contents"] = b"".join(pieces)
+                arrived.clear()
             self._answer(request["events"], {"sender": sender, "request": request["request"]})
 
     def _answer(self, events: list[Json], answer: Json) -> None:
