@@ -1,5 +1,3 @@
-from .basics import DrawingExplorer as DrawingExplorer
-from .basics import ThresholdExplorer as ThresholdExplorer
 from .color import BackProjectionExplorer as BackProjectionExplorer
 from .color import ColorComparisonExplorer as ColorComparisonExplorer
 from .color import GaussianExplorer as GaussianExplorer
@@ -19,7 +17,9 @@ from .patch_explorers import SimilarityExplorer as SimilarityExplorer
 from .polygons import PolygonExplorer as PolygonExplorer
 from .snakes import NoiseExplorer as NoiseExplorer
 from .snakes import SnakeExplorer as SnakeExplorer
+from .threshold_explorers import DrawingExplorer as DrawingExplorer
+from .threshold_explorers import ThresholdExplorer as ThresholdExplorer
 from .volumes import VolumeExplorer as VolumeExplorer
-from .walker import TinyWalkExplorer as TinyWalkExplorer
-from .walker import TwoThresholdExplorer as TwoThresholdExplorer
 from .walker import WalkerExplorer as WalkerExplorer
+from .walker_explorers import TinyWalkExplorer as TinyWalkExplorer
+from .walker_explorers import TwoThresholdExplorer as TwoThresholdExplorer
