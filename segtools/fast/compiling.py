@@ -129,7 +129,7 @@ class _PostponedInterrupt(event.Listener):
 
 
 class _PausedCollection(event.Listener):
-    """Collect no garbage while compiling, which saves a sixth of the time."""
+    """Collect no garbage while compiling, which saves about a tenth of the time."""
 
     def __init__(self) -> None:
         self.was_enabled: list[bool] = []  # for each kernel in hand; they nest, under one lock

@@ -66,9 +66,9 @@ def _sum_pairs(values: ndarray) -> ndarray:
 
 def _between_blocks(down: ndarray) -> ndarray:
     """The narrowest of the three rows of edges from each block to the one below."""
-    totals = _sum_pairs(down) // 4
-    narrowest = np.minimum(totals[1::2], totals[:-1:2])
-    below = totals[2::2]
+    quarters = _sum_pairs(down) // 4
+    narrowest = np.minimum(quarters[1::2], quarters[:-1:2])
+    below = quarters[2::2]
     np.minimum(narrowest[: len(below)], below, out=narrowest[: len(below)])
     return narrowest
 
@@ -78,8 +78,8 @@ def _spread(flow: ndarray, down: ndarray) -> ndarray:
     fine = np.zeros_like(down)
     fine[1::2, ::2] = flow
     fine[1::2, 1::2] = flow[:, : down.shape[1] // 2]
-    halves = fine[1::2].copy()
-    fine[1::2] += halves
+    halves = fine[1::2].copy()  # each of two edges carries half of the four units
+    fine[1::2] *= 2
     fine[:-1:2] += halves
     fine[2::2] += halves[: len(fine[2::2])]
     return fine.clip(-down, down, out=fine)

@@ -4,7 +4,6 @@ A node that prefers the inside starts with an excess, and one that prefers the o
 deficit. Trees grow from both kinds, on side 1 and side −1. Where two sides touch, excess flows from
 the one root to the other. When no more can flow, the full edges between the sides are the cut.
 
-Nodes are unsigned numbers, which need no test for a negative index.
 On a photo this is several times faster than the push-relabel method, which wins on a snake's band.
 """
 
@@ -46,6 +45,7 @@ def _augment(
     """Grow the trees, send flow, and mend the trees, until no node is left in the `active` queue.
 
     A node's `depth` was its distance from its root at the time `checked`, which counts the paths.
+    Nodes are unsigned numbers, which need no test for a negative index.
     """
     count, head, tail, now = len(side), 0, 0, 0
     for node in range(count):

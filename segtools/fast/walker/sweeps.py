@@ -1,6 +1,6 @@
 """The iterative solver's passes over a graph. `coarsening.Graph` describes the arrays.
 
-Each pass is one loop over all edges. A loop for each node would take twice as long, as the
+Each loop runs over all edges. A loop for each node would take twice as long, as the
 processor cannot foresee where it ends.
 
 Vectors are float64, since an island of strong edges may hang on edges 1e10 times weaker.
