@@ -56,7 +56,7 @@ def dense_answer(down, across, classes, n_classes, priors):
     decades=st.sampled_from([0, 3, 10, 20]),
     unit=st.sampled_from([1, 1e-15, 1e30]),
     with_priors=st.booleans(),
-    tile=st.sampled_from([512, 32, 16]),
+    tile=st.sampled_from([512, 64, 32]),
     most_kept=st.sampled_from([10**6, 0]),
 )
 def test_odd_grids_match_dense_elimination(

@@ -77,14 +77,20 @@ class Order(NamedTuple):
         Each pixel's row and column, counted from the box's corner, and its group: twice its step,
         plus 1 if it is odd. At a pixel, u and v are both odd or both even, like the two colors of a
         checkerboard. Separators are even.
-    height : array of int
-        For each step, how many more times its box is halved.
+    heights : (steps,) array
+        How many more times each step's box is halved.
+    halves : (2 + steps, 2) array
+        The two earlier fronts that each front takes in. Fronts 0 and 1 come from outside.
+    slots : (steps,) array
+        Where each step's matrix lies until it is taken in. Two for each height are enough.
     borders : int
         The pixels around each step's box, added up.
     """
 
     pixels: np.ndarray
-    height: np.ndarray
+    heights: np.ndarray
+    halves: np.ndarray
+    slots: np.ndarray
     borders: int
 
 
@@ -102,10 +108,16 @@ def removal_order(u_side: int, v_side: int, whole: bool) -> Order:
     for half in Box(0, 0, u_side, v_side).halves() if whole and is_cut else []:
         inner = removal_order(half.u_side, half.v_side, True)
         pixels.append(inner.pixels + np.array([*half.corner, 2 * len(heights)])[:, None])
-        heights, borders = heights + inner.height.tolist(), borders + inner.borders
+        heights, borders = heights + inner.heights.tolist(), borders + inner.borders
     for parity in (0, 1):
         us, vs = (each.ravel() for each in np.meshgrid(u[u % 2 == parity], v[v % 2 == parity]))
         groups = np.full(len(us), 2 * len(heights) + parity)
         pixels.append(np.array([(us + vs) // 2, (us - vs) // 2, groups]))
     heights.append(heights[-1] + 1 if heights else 0)
-    return Order(np.hstack(pixels, dtype=np.int32), np.array(heights), borders)
+
+    height, number = np.array(heights), 2 + np.arange(len(heights))
+    halves = np.zeros((2 + len(heights), 2), np.uint32)
+    # A half of height h − 1 takes 2^h − 1 steps.
+    halves[2:].T[:] = np.where(height > 0, [number - (1 << height), number - 1], [[0], [1]])
+    slots = 2 * height + ~np.isin(number, halves[:, 0])
+    return Order(np.hstack(pixels, dtype=np.int32), height, halves, slots, borders)

@@ -6,8 +6,6 @@ to separate threads. A small box, a *tile*, is done in one go.
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,12 +13,12 @@ from threadpoolctl import threadpool_limits
 from segtools.fast.progress import progress
 from segtools.fast.threads import in_parallel
 from segtools.fast.walker.dissection import Box
-from segtools.fast.walker.steps import NOTHING, Factors, Grid, Remainder, remove_pixels
+from segtools.fast.walker.steps import NOTHING, Grid, Remainder, remove_pixels
 
 TILE = 512  # the longest side of a tile
 WORTH_THREADS = 30_000  # unknown pixels
 # With more unknown pixels than this, the factors would take too much memory. The tiles then drop
-# theirs, and work them out again when they are needed.
+# theirs, and work them out again when they are needed. Tiles of half the side make that cheaper.
 MOST_KEPT = 2_200_000
 
 
@@ -59,52 +57,34 @@ def solve_grid(
     # Only a large image has fronts for NumPy's product, whose threads would compete with ours.
     one_thread = threadpool_limits(1, "blas") if classes.size > 1 << 19 else nullcontext()
     with progress("Random walker") as advance, one_thread:
-        solver = _Solver(grid, advance)
-        _, removed = solver.remove(Box.around(*classes.shape))
+        _, put_back = _remove(grid, Box.around(*classes.shape), advance)
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
         for label, plane in enumerate(probabilities, start=1):
             np.equal(classes, label, out=plane)  # the seeds are certain
-        solver.put_back(removed, probabilities)
+        put_back(probabilities)
     return probabilities
 
 
-@dataclass
-class _Removed:
-    """A box whose pixels are gone, and what it takes to put them back, unless that was dropped."""
+def _remove(grid: Grid, box: Box, advance: Callable[[], None]) -> tuple[Remainder, Callable]:
+    """Remove a box's halves, and then its separator.
 
-    box: Box
-    factors: Factors | None
-    halves: list["_Removed"]
+    Returns the edges that they leave, and a function that fills in their probabilities.
+    """
+    if not box.window(grid.unknown).any():
+        return NOTHING, lambda probabilities: None
+    keeps_tiles, uses_threads = grid.unknown_count <= MOST_KEPT, grid.unknown_count > WORTH_THREADS
+    is_tile = box.side <= (TILE if keeps_tiles else TILE // 2)
+    is_kept = keeps_tiles or not is_tile
+    parts = [] if is_tile else box.halves()
+    halves = in_parallel(lambda half: _remove(grid, half, advance), parts, uses_threads)
+    remainder, factors = remove_pixels(grid, box, [each[0] for each in halves], is_kept)
+    kept, put_back_halves = factors if is_kept else None, [each[1] for each in halves]
+    advance()
 
-
-class _Solver:
-    """Goes through the boxes twice: from the tiles up to the whole image, and back down."""
-
-    def __init__(self, grid: Grid, advance: Callable[[], None]) -> None:
-        self.grid, self.advance = grid, advance
-        unknown = int(np.count_nonzero(grid.unknown))
-        self.keeps_tiles = unknown <= MOST_KEPT
-        self.for_each = partial(in_parallel, is_worth_it=unknown > WORTH_THREADS)
-
-    def remove(self, box: Box) -> tuple[Remainder, _Removed]:
-        """Remove a box's halves, and then its separator. Returns the edges that they leave."""
-        if not box.window(self.grid.unknown).any():
-            return NOTHING, _Removed(box, None, [])
-        is_tile = box.side <= TILE
-        is_kept = self.keeps_tiles or not is_tile
-        halves = [] if is_tile else self.for_each(self.remove, box.halves())
-        remainders, removed_halves = [each[0] for each in halves], [each[1] for each in halves]
-        remainder, factors = remove_pixels(self.grid, box, remainders, is_kept)
-        self.advance()
-        return remainder, _Removed(box, factors if is_kept else None, removed_halves)
-
-    def put_back(self, removed: _Removed, probabilities: np.ndarray) -> None:
-        """Fill in the probabilities on a box's separator, and then in its halves."""
-        if not removed.box.window(self.grid.unknown).any():
-            return
-        factors = removed.factors
-        if factors is None:
-            _, factors = remove_pixels(self.grid, removed.box, [], False, factors_only=True)
+    def put_back(probabilities: np.ndarray) -> None:
+        factors = kept or remove_pixels(grid, box, [], is_kept=False, factors_only=True)[1]
         factors.substitute(probabilities)
-        self.advance()
-        self.for_each(lambda half: self.put_back(half, probabilities), removed.halves)
+        advance()
+        in_parallel(lambda fill_in: fill_in(probabilities), put_back_halves, uses_threads)
+
+    return remainder, put_back

@@ -1,15 +1,15 @@
 """One box's share of the direct solver's work: its arrays, and its calls to the kernels."""
 
-import functools
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray, uint32, uint64
 
 from segtools.fast.walker import fronts as kernels
-from segtools.fast.walker.dissection import Box, removal_order
+from segtools.fast.walker.dissection import Box, Order, removal_order
 from segtools.fast.walker.fronts import FRONT, HEAVIEST
 
 PAD, PANEL = int(kernels.PAD), int(kernels.PANEL)
@@ -46,7 +46,7 @@ class Grid:
         flat = np.require(classes, np.int32, ["C", "W"]).ravel()
         self.for_kernel = *edges, flat, rows, columns
         self.unknown, self.labels, self.degree = classes == 0, labels, len(offsets)
-        self._spare = threading.local()
+        self.unknown_count, self._spare = int(np.count_nonzero(self.unknown)), threading.local()
 
     def scratch(self, name: str, size: int) -> ndarray:
         """The array that this thread had under that name, if it is large enough."""
@@ -91,42 +91,23 @@ def remove_pixels(
     Unless they are to be kept, the factors last until this thread's next call.
     """
     order = removal_order(box.u_side, box.v_side, whole=not given)
-    halves, slots = _tree(box.u_side, box.v_side, whole=not given)
     first, second = given or (NOTHING, NOTHING)
-    fronts, degree = np.zeros(len(halves), FRONT), uint64(grid.degree)
+    fronts, pixels, nodes, places, weights = _list_fronts(grid, box, order, first, second)
+    own, ends, degree = fronts[2:], places[len(nodes) :], uint64(grid.degree)
 
-    # 1. The edges and the nodes. The fronts of one height hold no more nodes than edges came in.
-    most = min(order.pixels.shape[1], int(np.count_nonzero(box.window(grid.unknown))))
-    taken, heights = len(first.nodes) + len(second.nodes), 1 + int(order.height[-1])
-    top = most + min(order.borders + len(slots) * grid.labels, taken + most * grid.degree * heights)
-    nodes = np.empty(top + taken, uint32)
-    pixels, places = np.empty(most, uint32), np.empty(len(nodes) + most * grid.degree, uint32)
-    ends, weights = places[len(nodes) :], np.empty(most * grid.degree, np.float32)
-    counts, own = np.zeros(2 * len(slots), uint64), fronts[2:]
-    edges = pixels, ends, weights, counts
-    kernels.list_edges(grid.for_kernel, tuple(order.pixels), *box.corner, edges)
-    own["pivots"], own["stars"], own["pixels"] = counts[::2], counts[1::2], _starts(counts)[::2]
-    np.concatenate([second.nodes, first.nodes], out=places[top : len(nodes)])
-    fronts["border"][:2] = len(first.nodes), len(second.nodes)
-    fronts["nodes"][:2] = top + len(second.nodes), top
-    last_place = grid.scratch("places", grid.unknown.size + grid.labels).view(uint32)
-    kernels.list_nodes(fronts, halves, degree, pixels, nodes, places, last_place)
-
-    # 2. Room for the matrices and the factors.
     count = own["border"] + own["pivots"]
     row_start = _starts((np.arange(count.max() + PAD, dtype=uint64) // PAD + 1) * PAD)
-    room, stored = np.zeros(slots[-1] + 1, uint64), row_start[count] - row_start[own["border"]]
-    np.maximum.at(room, slots, row_start[count])
-    own["work"], own["factors"] = _starts(room)[slots], _starts(stored)
+    room = np.zeros(order.slots[-1] + 1, uint64)
+    np.maximum.at(room, order.slots, row_start[count])
+    stored = row_start[count] - row_start[own["border"]]
+    own["work"], own["factors"] = _starts(room)[order.slots], _starts(stored)
     work = _aligned(room.sum()) if given else grid.scratch("work", room.sum())
-    size = int(stored.sum())
-    unit = HUGE_PAGE if 2 * size > HUGE_PAGE and not given else PAD
-    factors = _aligned(size, unit) if is_kept else grid.scratch("factors", size)
+    unit = HUGE_PAGE if 2 * stored.sum() > HUGE_PAGE and not given else PAD
+    factors = _aligned(stored.sum(), unit) if is_kept else grid.scratch("factors", stored.sum())
 
-    # 3. The arithmetic.
     sources = (first.matrix, second.matrix) if given else (work, work)
     arrays = places, ends, weights, row_start, sources, work, _aligned(PANEL * len(row_start))
-    eliminate = functools.partial(kernels.eliminate, fronts, halves, degree, *arrays, factors)
+    eliminate = partial(kernels.eliminate, fronts, order.halves, degree, *arrays, factors)
     last = fronts[-1]
     if given and count[-1] > WORTH_BLAS:
         _in_strips(eliminate, int(count[-1]), int(last.border), row_start, work, factors)
@@ -135,6 +116,32 @@ def remove_pixels(
     matrix = work[last.work :][: 0 if factors_only else row_start[last.border]]
     remainder = Remainder(nodes[last.nodes :][: last.border], matrix if given else matrix.copy())
     return remainder, Factors(fronts, degree, pixels, nodes, ends, weights, row_start, factors)
+
+
+def _list_fronts(
+    grid: Grid, box: Box, order: Order, first: Remainder, second: Remainder
+) -> tuple[ndarray, ...]:
+    """The table of fronts, and the pixels, nodes, places and weights that it points to."""
+    most = min(order.pixels.shape[1], int(np.count_nonzero(box.window(grid.unknown))))
+    steps, taken = len(order.heights), len(first.nodes) + len(second.nodes)
+    # The fronts of one height have no more nodes on their borders than edges and nodes came in.
+    came_in = (most * grid.degree + taken) * (1 + int(order.heights[-1]))
+    top = most + min(came_in, order.borders + steps * grid.labels)
+    nodes, pixels = np.empty(top + taken, uint32), np.empty(most, uint32)
+    weights = np.empty(most * grid.degree, np.float32)
+    places, counts = np.empty(len(nodes) + len(weights), uint32), np.zeros(2 * steps, uint64)
+    edges = pixels, places[len(nodes) :], weights, counts
+    kernels.list_edges(grid.for_kernel, tuple(order.pixels), *box.corner, edges)
+
+    fronts = np.zeros(2 + steps, FRONT)
+    fronts["pivots"][2:], fronts["stars"][2:] = counts[::2], counts[1::2]
+    fronts["pixels"][2:] = _starts(counts)[::2]
+    fronts["border"][:2] = len(first.nodes), len(second.nodes)
+    fronts["nodes"][:2] = top + len(second.nodes), top
+    np.concatenate([second.nodes, first.nodes], out=places[top : len(nodes)])
+    last_place = grid.scratch("places", grid.unknown.size + grid.labels).view(uint32)
+    kernels.list_nodes(fronts, order.halves, uint64(grid.degree), pixels, nodes, places, last_place)
+    return fronts, pixels, nodes, places, weights
 
 
 def _in_strips(
@@ -153,18 +160,6 @@ def _in_strips(
         eliminate(uint64(count - stop), uint64(count - top))
         for i in range(max(top, border), stop):
             F[i - border, :i] = factors[starts[i] - starts[border] :][:i]
-
-
-@functools.cache
-def _tree(u_side: int, v_side: int, whole: bool) -> tuple[ndarray, ndarray]:
-    """The two fronts that each front takes in, and which slot of the work space each step uses."""
-    height = removal_order(u_side, v_side, whole).height
-    number = 2 + np.arange(len(height))
-    # A half of height h − 1 takes 2^h − 1 steps. The lowest fronts take in the two given ones.
-    halves = np.where(height > 0, [number - (1 << height), number - 1], [[0], [1]])
-    # A matrix is needed only until it is taken in, so two slots for each height are enough.
-    slots = 2 * height + ~np.isin(number, halves[0])
-    return np.pad(halves.T, [(2, 0), (0, 0)]).astype(uint32, order="C"), slots
 
 
 def _starts(lengths: ndarray) -> ndarray:
