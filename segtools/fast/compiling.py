@@ -19,6 +19,11 @@ from segtools.fast.progress import status_line
 
 Function = Callable[..., Any]
 
+# For what only kernels call. It is compiled once, with no way in from Python, and cached with them.
+subroutine = functools.partial(
+    numba.njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
+
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with numba on first use, cache the result on disk, and release the GIL.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from segtools.fast.compiling import kernel
+from segtools.fast.compiling import kernel, subroutine
 from segtools.fast.snakes.moves import align, fit_node, segments_at, slide
 from segtools.fast.snakes.planarity import Box, can_slide, turn
-from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost, subroutine
+from segtools.fast.snakes.segments import OUTSIDE, VACANT, Prices, segment_cost
 
 # DROP deletes a node. MERGE does too, and then refits the nodes around it.
 DROP, MOVE, MERGE, SPLIT = EDITS = (0, 1, 2, 3)

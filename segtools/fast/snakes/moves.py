@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from segtools.fast.compiling import subroutine
 from segtools.fast.snakes.planarity import Box, can_slide, in_box
-from segtools.fast.snakes.segments import VACANT, Prices, segment_cost, subroutine
+from segtools.fast.snakes.segments import VACANT, Prices, segment_cost
 
 POSITIONS = 256.0  # per pixel
 # Round steps would put sides through the very centers of pixels, which then belong to neither side.

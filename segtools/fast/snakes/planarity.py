@@ -5,7 +5,8 @@ The snake puts nodes on multiples of 1/256 pixel, where these products are exact
 
 import numpy as np
 
-from segtools.fast.snakes.segments import OUTSIDE, subroutine
+from segtools.fast.compiling import subroutine
+from segtools.fast.snakes.segments import OUTSIDE
 
 Box = tuple[complex, complex]  # the top left and bottom right corners
 

@@ -7,16 +7,11 @@ of two running totals. So the evidence inside a polygon is read along its segmen
 """
 
 import math
-from functools import partial
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
-# For what only kernels call. It is compiled once, with no way in from Python, and cached with them.
-subroutine = partial(
-    numba.njit, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+from segtools.fast.compiling import subroutine
 
 OUTSIDE = -1  # the region beyond the image's frame
 VACANT = -9 - 9j  # both ends of a record that holds no segment: off the image, it meets nothing
