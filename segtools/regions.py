@@ -94,8 +94,8 @@ def _grow(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pixel's node, each node's parent, and whether the node is a whole region."""
     flat = levels.ravel()
     order = np.argsort(~flat, kind="stable")[: np.count_nonzero(flat)]
-    nodes, parents = np.zeros((2, flat.size), np.int32)
-    parents = parents[: components.grow_tree(flat, order, _steps(levels), nodes, parents)]
+    nodes, parents = np.zeros(flat.size, np.int32), np.zeros(flat.size, np.int32)
+    parents = parents[: components.grow_tree(flat, order, _steps(levels), nodes, parents)].copy()
     node_levels = np.zeros(len(parents), np.uint16)
     node_levels[nodes] = flat
     return unframed(nodes.reshape(levels.shape)), parents, node_levels > node_levels[parents]

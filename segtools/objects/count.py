@@ -126,8 +126,8 @@ def count_objects(
     else:
         example = _marked(example, valid, "example")[box]
         search, is_kept, size = voting.most_like(field, example, diameter)
-    labels = np.zeros(valid.shape, np.int32)
-    labels[box] = outlined(search, is_kept)
+    found, labels = outlined(search, is_kept), np.zeros(valid.shape, np.int32)
+    labels[box] = found
 
     parts = search.parts
     stages = {"flattened": parts.flattened, "foreground": parts.labels > 0}

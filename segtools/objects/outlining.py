@@ -25,20 +25,24 @@ def is_object(search: Search, small: float) -> np.ndarray:
 
 
 def outlined(search: Search, is_kept: np.ndarray) -> np.ndarray:
-    """Labels at full size. Each outline runs at its own object's level."""
+    """Labels at full size."""
+    inside, parts = _above_their_levels(search), search.parts
+    labels = keep_only(parts.labels, np.append(False, is_kept))
+    np.copyto(labels, around(np.maximum, labels), where=parts.labels == 0)
+    labels = resample_labels(labels, inside.shape, inside.ndim)
+    labels *= inside
+    is_left = np.append(True, means_and_maxima(labels, inside)[1] > 0)
+    return labels if is_left.all() else keep_only(labels, is_left)
+
+
+def _above_their_levels(search: Search) -> np.ndarray:
+    """The pixels of the full image that are above the level of the nearest part's outline."""
     field, parts, shape = search.field, search.parts, search.field.valid.shape
     # A flat object ends at half its height. A dome fades out lower.
     peak = quantile(means_and_maxima(parts.labels, parts.flattened)[1], parts.votes)
     level = min(FLAT / peak ** (2 / field.ndim), 1) ** 3 / 2
-    mask = parts.labels > 0
-    core = around(np.minimum, mask)  # a dark spot in there is no hole
+    core = around(np.minimum, parts.labels > 0)  # a dark spot in there is no hole
     margin = (np.where(core, 1, parts.flattened) - level) * parts.height
     # The working copy lacks detail and the image is noisy, so the outline follows their mean.
     threshold = resample(search.regions.tree.smooth - 2 * margin, shape)
-    inside = (field.seen(search.view, shape) > threshold) & field.valid
-
-    labels = keep_only(parts.labels, np.append(False, is_kept))
-    labels = resample_labels(np.where(mask, labels, around(np.maximum, labels)), shape, field.ndim)
-    labels *= inside
-    is_left = np.append(True, means_and_maxima(labels, inside)[1] > 0)
-    return labels if is_left.all() else keep_only(labels, is_left)
+    return (field.seen(search.view, shape) > threshold) & field.valid

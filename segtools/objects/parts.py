@@ -39,7 +39,10 @@ class Parts:
 
 
 def cut_into_parts(regions: Regions, samples: np.ndarray, widest: float) -> Parts:
-    """Fill the holes up to the `widest`, and split each region at its necks."""
+    """Fill the holes up to the `widest`, and split each region at its necks.
+
+    `samples` is the view on the regions' grid, with no blur.
+    """
     tree, ndim = regions.tree, regions.labels.ndim
     filled = with_round_holes(regions, widest) * tree.valid
     mask = filled > 0
@@ -48,15 +51,16 @@ def cut_into_parts(regions: Regions, samples: np.ndarray, widest: float) -> Part
     height, low = _painted(regions.height, nearest), _painted(regions.low, nearest)
     flattened = (tree.smooth - low) * (nearest > 0) / height.clip(tree.clutter)
     is_high = samples - low > height / 3
-    del nearest, low, samples
+    del nearest, low  # on a large image, each takes much memory
 
     distance = distance_to_background(mask)
     radii, fits = means_and_maxima(filled, distance)[1], fit(moments(filled)[1:], ndim)
-    relief = distance / _painted(radii, filled, 1)
-    relief += BRIGHTNESS * np.where(filled == regions.labels, flattened.clip(0), 1) * mask
+    relief = BRIGHTNESS * np.where(filled == regions.labels, flattened.clip(0), 1) * mask
+    relief += distance / _painted(radii, filled, 1)
     basins, labels, sums = split_at_necks(relief, 2 * quantile(radii, radii * fits**MISFIT))
 
     region = means_and_maxima(labels, filled)[1].astype(int) - 1
+    del relief, filled
     diameter, shape = ball_diameter(sums[:, 0], ndim), roundness(sums, ndim)
     region_fit = fits[region]
     length, log_slope = outline_sums(mask, tree.valid, labels, tree.log_slope)

@@ -34,7 +34,7 @@ def distance_to_background(mask: np.ndarray) -> np.ndarray:
     before = steps < 0
     lower_distances(pixels, steps[before], lengths[before], distance.ravel())
     lower_distances(pixels[::-1].copy(), -steps[before], lengths[before], distance.ravel())
-    return unframed(distance)
+    return unframed(distance).copy()
 
 
 def split_at_necks(relief: np.ndarray, diameter: float) -> tuple[np.ndarray, ...]:
@@ -48,7 +48,7 @@ def split_at_necks(relief: np.ndarray, diameter: float) -> tuple[np.ndarray, ...
     owners, usual = np.arange(len(sums)), float(ball_volume(diameter, relief.ndim))
     merge(pairs, saddles, tops, sums, relief.ndim, (NECK, 1 / MISFIT, usual), owners)
     kept, numbers = np.unique(owners, return_inverse=True)
-    return basins, numbers.astype(np.int32).take(basins), sums[kept[1:]]
+    return basins, numbers.astype(np.int32)[basins], sums[kept[1:]]
 
 
 def _watershed(relief: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -57,11 +57,12 @@ def _watershed(relief: np.ndarray) -> tuple[np.ndarray, ...]:
     flat = relief.ravel()
     order = np.flatnonzero(flat > 0)
     order = order[np.argsort(-flat[order])]
-    basins, across = np.zeros((2, flat.size), np.int32)
+    basins, across = np.zeros(flat.size, np.int32), np.zeros(flat.size, np.int32)
     flood(flat, order, _neighbors(relief)[0], basins, across)
     saddles = order[across[order] > 0]
     pairs = np.stack([basins[saddles], across[saddles]])
-    return unframed(basins.reshape(relief.shape)), pairs, flat[saddles]
+    del order, across
+    return unframed(basins.reshape(relief.shape)).copy(), pairs, flat[saddles]
 
 
 def _neighbors(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
