@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 from segtools.fast.progress import interruptible
 from segtools.fast.threads import in_parallel, row_bands
@@ -58,7 +59,8 @@ class PixelClassifier:
         def coarse_sums(band: slice) -> np.ndarray:
             return of_coarse @ _expanded(in_band(coarse, band, half), self.weights, self.bias)
 
-        sums = np.hstack(in_parallel(coarse_sums, row_bands(half, 1 << 13)))
+        with threadpool_limits(1, "blas"):  # its threads would compete with ours
+            sums = np.hstack(in_parallel(coarse_sums, row_bands(half, 1 << 13)))
         scores = np.zeros((len(self.regression.classes_), *full), np.float32)
         for k in range(-len(sums), 0):  # of two labels, the first has no coefficients and scores 0
             scores[k] = resample(sums[k].reshape(half), full) + self.regression.intercept_[k]
@@ -122,7 +124,9 @@ def fit_classifier(
     # 4. Logistic regression. Each label counts equally, however much of it was painted.
     regression = LogisticRegression(
         C=1 / (PENALTY * len(y)), class_weight="balanced", tol=1e-3, max_iter=1000
-    ).fit(np.vstack([colors, _expanded(x, weights, bias)]).T, y)
+    )
+    with threadpool_limits(1, "blas"):  # on so small a problem, threads only wait for each other
+        regression.fit(np.vstack([colors, _expanded(x, weights, bias)]).T, y)
     return PixelClassifier(regression, weights, bias, exposures, features, to_gray)
 
 
