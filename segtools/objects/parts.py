@@ -62,7 +62,6 @@ def cut_into_parts(regions: Regions, samples: np.ndarray, widest: float) -> Part
     region = means_and_maxima(labels, filled)[1].astype(int) - 1
     del relief, filled
     diameter, shape = ball_diameter(sums[:, 0], ndim), roundness(sums, ndim)
-    region_fit = fits[region]
     length, log_slope = outline_sums(mask, tree.valid, labels, tree.log_slope)
     edge, solidity = np.exp(log_slope), means_and_maxima(labels, is_high)[0]
     unseen = ~unframed(around(np.minimum, framed(tree.valid)))
@@ -70,11 +69,11 @@ def cut_into_parts(regions: Regions, samples: np.ndarray, widest: float) -> Part
 
     # Brightness wins no votes. What counts is a long, sharp, round outline that is its own.
     own_share = np.minimum(length * diameter / (2.5 * ndim * sums[:, 0]), 1)
-    quality = edge * tree.clutter / regions.height[region] * shape * region_fit * own_share
+    quality = edge * tree.clutter / regions.height[region] * shape * fits[region] * own_share
     certainty = 1 - 1 / ((edge - 1) * diameter / (FAINTEST * ndim)).clip(1)
     votes = (diameter - 2).clip(0) * quality**2 * certainty  # blur adds 2 pixels
     images = labels, flattened, height, distance, basins
-    return Parts(*images, diameter, edge, shape, solidity, is_cut, region_fit, votes)
+    return Parts(*images, diameter, edge, shape, solidity, is_cut, fits[region], votes)
 
 
 def _painted(values: np.ndarray, labels: np.ndarray, background: float = 0) -> np.ndarray:

@@ -101,9 +101,11 @@ def merge(
     The `units` are those of a neck, of a worse fit, and of area. Size alone never parts two basins.
     Row 0 of `sums`, the background's, holds the union that is being judged.
     """
+    deep_neck, bad_fit, usual_area = units
     for index in range(len(saddles)):
         a, b = pairs[0, index], pairs[1, index]
         while owners[a] != a or owners[b] != b:
+            owners[a], owners[b] = owners[owners[a]], owners[owners[b]]  # shortens the way
             a, b = owners[a], owners[b]
         if a == b:
             continue
@@ -113,8 +115,8 @@ def merge(
         apart = ellipse_area(sums[a], ndim) + ellipse_area(sums[b], ndim)
         neck = 1 - saddles[index] / tops[lower]
         misfit = (ellipse_area(sums[0], ndim) - apart) / sums[0, 0]
-        excess = np.log(min(sums[0, 0] / units[2], 1.5))
-        if neck / units[0] + misfit / units[1] + excess < 1:
+        excess = np.log(min(sums[0, 0] / usual_area, 1.5))
+        if neck / deep_neck + misfit / bad_fit + excess < 1:
             owners[lower] = higher
             for column in range(10):
                 sums[higher, column] = sums[0, column]
