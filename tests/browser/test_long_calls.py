@@ -8,6 +8,9 @@ import numpy as np, segtools as st, segtools.fast.progress
 segtools.fast.progress.PATIENCE_SECONDS = 0.01  # so that a fast computer shows progress too
 photo = np.tile(st.sample("camera"), (4, 4))
 seeds = st.rasterize([st.Rectangle(0, 0, 3, 40), st.Rectangle(90, 90, 99, 99, 2)], photo.shape)
+# A cut-out's steps are the tiles along its outline, so that must be long.
+strokes = [st.Rectangle(10, 10, 60, 150), st.Rectangle(250, 40, 400, 120, 2)]
+everywhere = np.tile(st.rasterize(strokes, (512, 512)), (4, 4))
 small = np.s_[:128, :128]
 def answers():
     return [st.random_walker(photo[small], seeds[small]).labels.sum(), st.hue(photo[small]).sum()]
@@ -16,7 +19,7 @@ graph = st.grid_graph(*st.edge_weights(photo[:400, :400]))
 """
 CALLS = {
     "Random walker": "st.random_walker(photo, seeds)",
-    "Cutting out": "st.cut_out(photo, seeds)",
+    "Cutting out": "st.cut_out(photo, everywhere)",
     "Statistical snake": "st.statistical_snake(photo)",
     "Polygon snake": "st.polygon_snake(photo)",
     "graph_probabilities": "st.graph_probabilities(graph, seeds[:400, :400])",
