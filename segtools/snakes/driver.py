@@ -33,6 +33,7 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
 
     # 1. The paper's snake.
     answer = answer_of(snake, drawn)
+    snake.advance()  # a snake that ended early has shown no progress yet
     is_light = answer.found and answer.is_finished and _follows_the_light(grays, answer.mask)
     passes, finding = (False, "followed the light") if is_light else answer.verdict(meant)
     reason = f"The plain snake {finding}."
