@@ -4,6 +4,7 @@ Lower a threshold through all gray levels. The connected regions that appear on 
 so form a tree (Salembier, Oliveras and Garrido, IEEE Transactions on Image Processing 7(4), 1998).
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,7 +60,7 @@ class ComponentTree:
     ) -> None:
         self.smooth, self.valid = blurred(gray, blur), valid
         above = self.smooth - self.smooth.min()
-        slope = np.maximum(_slope(self.smooth), max(rounding, above.max() / 6e4) or 1)
+        slope = np.maximum(slopes(self.smooth), max(rounding, above.max() / 6e4) or 1)
         sample = np.sort(slope[valid] if valid.any() else np.ones(1))
         # The slopes of noise follow Rayleigh's law. This makes any quantile of them their median.
         self.clutter = float(sample[int(share * len(sample))] / np.sqrt(-np.log2(1 - share)))
@@ -142,12 +143,15 @@ def around(combine: np.ufunc, values: np.ndarray) -> np.ndarray:
 
 def blurred(gray: np.ndarray, sigma: float) -> np.ndarray:
     """A float32 copy, blurred by three weights along each axis. `sigma` is at most 0.8."""
-    smooth = np.array(gray, np.float32, order="C")
+    smooth, flow = np.array(gray, np.float32, order="C"), np.empty(gray.shape, np.float32)
+    flat, flat_flow = smooth.ravel(), flow.ravel()  # NumPy is three times as fast on one long row
     for axis in range(gray.ndim):
-        along = smooth.swapaxes(0, axis)
-        flow = (along[1:] - along[:-1]) * np.float32(sigma**2 / 2)
-        along[:-1] += flow
-        along[1:] -= flow
+        step = math.prod(gray.shape[axis + 1 :])
+        np.subtract(flat[step:], flat[:-step], out=flat_flow[:-step])
+        flow.swapaxes(0, axis)[-1] = 0
+        flow *= np.float32(sigma**2 / 2)
+        smooth += flow
+        flat[step:] -= flat_flow[:-step]
     return smooth
 
 
@@ -167,7 +171,7 @@ def _steps(values: np.ndarray) -> tuple[int, ...]:
     return tuple(sign * stride // values.itemsize for stride in values.strides for sign in (-1, 1))
 
 
-def _slope(gray: np.ndarray) -> np.ndarray:
+def slopes(gray: np.ndarray) -> np.ndarray:
     """The length of `np.gradient`, with fewer copies."""
     squares = np.zeros_like(gray)
     for axis in np.flatnonzero(np.array(gray.shape) > 1):

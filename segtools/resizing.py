@@ -1,9 +1,11 @@
 """Large photos are explored at a working size, and results go back to full size."""
 
+import functools
 import math
 
 import numpy as np
 from PIL import Image
+from scipy import sparse
 
 from segtools.inputs import has_no_data, valid_pixels, with_no_data
 
@@ -40,19 +42,29 @@ def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 def enlarge_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """A mask at a larger `shape`, with its staircases rounded off."""
-    return resample(mask * np.uint8(255), shape[:2]) > 127
+    return resample(mask, shape[:2]) > 0.5
 
 
 def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """Float32 or uint8 values on another grid: averaged going down, interpolated going up."""
-    if values.shape == shape:
-        return values
-    if values.ndim == 2:
-        return np.asarray(
-            Image.fromarray(values).resize([shape[1], shape[0]], Image.Resampling.BILINEAR)
-        )
-    planes = np.stack([resample(plane, shape[1:]).ravel() for plane in values])
-    return resample(planes, (shape[0], planes.shape[1])).reshape(shape)
+    """Values on another grid, as float32: averaged going down, and interpolated going up."""
+    values, axes = values.astype(np.float32, copy=False), range(values.ndim)
+    # The last axis is the slow one, so it is done while the array is small.
+    for axis in axes if math.prod(shape) < values.size else reversed(axes):
+        if len(lines := values.swapaxes(0, axis)) != shape[axis]:
+            mixed = _triangle_filter(len(lines), shape[axis]) @ lines.reshape(len(lines), -1)
+            values = mixed.reshape(-1, *lines.shape[1:]).swapaxes(0, axis)
+    return np.ascontiguousarray(values)
+
+
+@functools.lru_cache(64)
+def _triangle_filter(old: int, new: int) -> sparse.csr_array:
+    """`(new, old)`: the weights of Pillow's bilinear resizing, which is several times slower."""
+    reach, centers = max(old / new, 1), (np.arange(new)[:, None] + 0.5) * old / new - 0.5
+    taps = np.floor(centers - reach).astype(int) + 1 + np.arange(math.ceil(2 * reach))
+    weights = (1 - abs(taps - centers) / reach).clip(0) * (taps >= 0) * (taps < old)
+    weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+    starts = np.arange(new + 1) * taps.shape[1]
+    return sparse.csr_array((weights.ravel(), taps.clip(0, old - 1).ravel(), starts), (new, old))
 
 
 def resample_labels(labels: np.ndarray, shape: tuple[int, ...], axes: int = 2) -> np.ndarray:

@@ -128,7 +128,7 @@ def _object_level(heights: np.ndarray, mask: np.ndarray, diameter: float) -> np.
     It is measured in the core of each part, where the edge has finished rising. Bright spots there
     say nothing about the edge, so the level is taken at the lower quartile of the logarithms.
     """
-    share = resample(_on_cells(mask.astype(np.float32), diameter / 4, 0.5), mask.shape)
+    share = resample(_on_cells(mask, diameter / 4, 0.5), mask.shape)
     core, logs = mask * np.maximum(2 * share - 1, 0.02), np.log(np.maximum(heights, 0.02))
     mean, mean_square = (_local_mean(each, core, diameter / 4) for each in (logs, logs**2))
     deviation = np.sqrt(np.maximum(mean_square - mean**2, 0))

@@ -76,7 +76,7 @@ def of_its_gray(flat: np.ndarray, meant: np.ndarray) -> tuple[np.ndarray, np.nda
     least = max(np.quantile(np.abs(smooth[meant] - level), 0.9), 1 / 255)
     shape = working_shape(flat.shape, FLOODED_PIXELS)
     offsets = resample(smooth - level, shape)
-    thing = _thing_around(np.abs(offsets), resample(meant.astype(np.float32), shape) > 0, least)
+    thing = _thing_around(np.abs(offsets), resample(meant, shape) > 0, least)
     reach = 2 + round(np.count_nonzero(thing) ** 0.5 / 16)
     around = offsets[widened(thing, 2 * reach) & ~widened(thing, reach)]
     # It may be brighter than its surroundings, or darker, or lie between the two. On a side where

@@ -20,7 +20,7 @@ def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
     is_bright = None
     for pixels in min(flat.size, MOST_PIXELS) // np.array([4, 1]):
         shape = working_shape(flat.shape, max(pixels, 1))
-        image, valid = resample(flat, shape), resample(grays.valid.astype(np.float32), shape) > 0.25
+        image, valid = resample(flat, shape), resample(grays.valid, shape) > 0.25
         shares = _margin_shares(image, valid) if is_bright is None else {is_bright: 1}
         options = []
         for side, share in shares.items():
@@ -31,7 +31,7 @@ def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
         mask = _clear_ones(regions)
         if np.count_nonzero(mask) > THIN * boundary_length(mask):
             break
-    return resample(mask.astype(np.float32), flat.shape) > 0.5
+    return resample(mask, flat.shape) > 0.5
 
 
 def _margin_shares(image: np.ndarray, valid: np.ndarray) -> dict[bool, float]:
