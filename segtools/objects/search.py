@@ -26,7 +26,6 @@ class Search:
         gains = tree.area * np.log(tree.edge) ** 4 * narrow
         self.regions = tree.best(gains)
 
-    @cached_property
     def promise(self) -> float:
         """About the most votes that the regions can cast: those of clumps of disks."""
         regions, ndim = self.regions, self.field.ndim

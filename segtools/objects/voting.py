@@ -4,7 +4,6 @@ Each answer is a search at that size, which of its parts are objects, and their 
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
@@ -22,6 +21,7 @@ QUORUM = 0.15  # the least vote that shows an object. A clean disk 12 pixels wid
 CLEAR = 5  # so many quorums, for objects so many pixels wide, make a closer look needless
 HUE_SHARE = 0.8  # of its votes. Cameras blur hue, so brightness outlines the same things better
 WORKING_DIAMETER = 16  # pixels: enough to see a neck
+SUITS = 14, 24  # pixels: with objects this wide, the vote's own copy will do
 BLUR = 0.65  # a Gaussian's σ, in those pixels
 LEEWAY = 1.5  # diameters within this factor count as the same
 SAME_COLOR = 0.9  # the least cosine between an object's contrast and the example's
@@ -36,7 +36,7 @@ def most_voted(field: Field, diameter: float | None) -> Choice:
     if diameter and not diameter / LEEWAY < size < diameter * LEEWAY:
         size = small = diameter
         search = max(_searches(field, size), key=lambda each: _support_at(each, size))
-    elif size:
+    elif size and not SUITS[0] < min(size, LEEWAY * small) / search.step < SUITS[1]:
         view = search.view
         del search  # on a large image, this frees much memory
         (search,) = _searches(field, min(size, LEEWAY * small), view)
@@ -87,16 +87,16 @@ def _elect(field: Field) -> Search:
 
 def _best_view(field: Field, step: float, widest: float, best: Search | None) -> Search:
     views = field.views(field.grid(step))
-    search = partial(Search, field, step=step, widest=widest)
+
+    def judged(view: View) -> tuple[float, Search]:
+        search = Search(field, view, step, widest)
+        return search.promise(), search
+
     # The larger copies take turns, to save memory.
-    rivals = (
-        map(search, views)
-        if best
-        else sorted(in_parallel(search, views), key=lambda each: -each.promise)
-    )
-    for rival in rivals:
+    rivals = map(judged, views) if best else sorted(in_parallel(judged, views), key=lambda r: -r[0])
+    for promise, rival in rivals:
         # Cutting regions into parts takes time, which a hopeless rival is spared.
-        if best is None or (rival.promise > _support(best) and _support(rival) > _support(best)):
+        if best is None or (promise > _support(best) and _support(rival) > _support(best)):
             best = rival
     assert best
     return best
@@ -117,7 +117,7 @@ def _support_at(search: Search, diameter: float) -> float:
 def _overlaps(search: Search, example: np.ndarray) -> np.ndarray:
     """Each part's IoU with the example."""
     labels = search.parts.labels
-    drawn = resample(example.astype(np.float32), labels.shape).ravel()
+    drawn = resample(example, labels.shape).ravel()
     shared = np.bincount(labels.ravel(), drawn)[1:]
     return shared / (np.bincount(labels.ravel())[1:] + drawn.sum() - shared)
 
