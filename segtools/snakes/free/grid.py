@@ -38,13 +38,17 @@ class Grid:
 
     def bands(self, seeds: np.ndarray, radius: int) -> Iterator[np.ndarray]:
         """The pixels within `radius` of the seeds, a batch at a time."""
+        reach = radius * (self._width + 1)
         for first in range(0, len(seeds), BATCH):
-            band = seeds[first : first + BATCH]
-            for step in (1, self._width):
-                band = (band[:, None] + step * np.arange(-radius, radius + 1)).ravel()
-                band = band[(self.positions(band, band) == np.arange(len(band)))]  # each once
-                band = band[self.sides[band] != 0]
-            yield band
+            batch = seeds[first : first + BATCH]
+            low, high = batch.min() - reach, batch.max() + reach + 1
+            is_near = np.zeros(high - low, bool)
+            is_near[batch - low] = True
+            for step in radius * [1, self._width]:
+                is_near[:-step] |= is_near[step:]
+                is_near[step:] |= is_near[:-step]
+            band = low + np.flatnonzero(is_near)
+            yield band[self.sides[band] != 0]
 
     def neighbors(self, pixels: np.ndarray) -> np.ndarray:
         """`(8, n)`: each pixel's neighbors, in reading order."""
