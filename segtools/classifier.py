@@ -17,7 +17,8 @@ from segtools.feature_maps import Exposure, describe, in_band, under
 from segtools.features import brightness
 from segtools.inputs import as_channels, as_gray, check_size, valid_pixels
 from segtools.resizing import resample
-from segtools.walker.segment import MAX_PROBABILITIES, WalkerResult, checked_problem, most_probable
+from segtools.results import most_probable
+from segtools.walker.segment import MAX_PROBABILITIES, WalkerResult, checked_problem
 
 HIDDEN_UNITS, PENALTY, MOST_BLENDED = 48, 0.003, 0.3
 EXAMPLES = 1000  # at most, of each label in each image

@@ -1,5 +1,6 @@
 """What all results share."""
 
+from collections.abc import Iterable
 from typing import NoReturn
 
 import numpy as np
@@ -42,3 +43,12 @@ class Result:
 
     __hash__ = object.__hash__
     __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __invert__ = __array__ = _refuse
+
+
+def most_probable(probabilities: Iterable[np.ndarray], label_values: np.ndarray) -> np.ndarray:
+    """Each pixel's most probable label, or 0 if none is above 0. Much faster than argmax."""
+    labels, best = np.zeros((), label_values.dtype), np.zeros((), np.float32)
+    for label, plane in zip(label_values, probabilities, strict=True):
+        labels = np.maximum(labels, (plane > best) * label)  # the labels ascend
+        best = np.maximum(best, plane)
+    return labels

@@ -8,7 +8,7 @@ import numpy as np
 from segtools.cutout.colors import ColorBins, histogram_axes, whiten
 from segtools.fast.pieces import seeded_pieces
 from segtools.fast.walker.grid import solve_grid
-from segtools.walker.segment import most_probable
+from segtools.results import most_probable
 
 # An edge keeps a quarter of its weight where the squared step is this fraction of the mean.
 CONTRAST = 0.1

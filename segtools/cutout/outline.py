@@ -8,7 +8,7 @@ from segtools.fast.cutout.pyramid import Pyramid
 from segtools.fast.cutout.tiles import Window, for_each_tile
 from segtools.fast.pieces import seeded_pieces
 from segtools.resizing import resample_labels
-from segtools.walker.segment import most_probable
+from segtools.results import most_probable
 
 # Pixels about this close to another label are decided anew.
 BAND = 5

@@ -16,7 +16,8 @@ from segtools.inputs import (
     valid_pixels,
     with_no_data,
 )
-from segtools.walker.segment import WalkerResult, checked_problem, most_probable
+from segtools.results import most_probable
+from segtools.walker.segment import WalkerResult, checked_problem
 
 # `cut_out` gives these stages small copies and tiles only. Whole, they need far more memory.
 MAX_PIXELS = 4_200_000

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from segtools.snakes.edges import is_not_noise, sharpness
+from segtools.snakes.edges import is_not_noise, sharpness, some_stretches
 from segtools.snakes.free.contour import FreeContour
 from segtools.snakes.levels import Levels
 from segtools.snakes.pointing import is_like
@@ -50,12 +50,19 @@ class Answer:
 
     @cached_property
     def sharpness(self) -> float:
-        """Large cells and straight sides may lie beside their step, so they get one cut first."""
+        """Large cells and straight sides may lie beside their step, so they get one cut first.
+
+        A start only has to show promise, so a sample of its stretches is enough.
+        """
         last = self.history[-1]
-        contour = FreeContour.around(last.contour.labels(), self.snake.price, "cuts")
+        labels = last.contour.labels()
+        where = self.is_finished or some_stretches(labels)
         if self.is_coarse or (self.is_finished and self.snake.method == "polygons"):
-            contour = contour.moved_once(last.model.evidence(last.fit))
-        return sharpness(self.levels, contour.labels() > 0)
+            held = np.where(labels, np.float32(np.inf), -np.inf)
+            evidence = np.where(where, last.model.evidence(last.fit), held)
+            contour = FreeContour.around(labels, self.snake.price, "cuts")
+            labels = contour.moved_once(evidence).labels()
+        return sharpness(self.levels, labels > 0, where)
 
     def is_sharp(self, share: float = 1) -> bool:
         """Whether the contour has that `share` of a real step's sharpness."""

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import ndimage
 
 from segtools.fast.threads import row_bands
+from segtools.results import most_probable
 from segtools.snakes.levels import Levels
 from segtools.snakes.masks import boundary_length, enlarge, sum_cells
 from segtools.snakes.steps import code_length, log_frequencies
@@ -70,7 +71,8 @@ class Blocks:
         ratios = logs[1:] - logs[0]
         ratios -= share * np.sum(np.exp(logs[1:]) * ratios, axis=1, keepdims=True)
         evidence = np.moveaxis(self.counts[side] @ ratios.T.astype(np.float32), 2, 0)
-        labels = best_supported(ndimage.gaussian_filter(evidence, BLUR, axes=(1, 2)))
+        evidence = ndimage.gaussian_filter(evidence, BLUR, axes=(1, 2))
+        labels = most_probable(evidence, np.arange(1, len(histograms), dtype=np.uint8))
         return self.guess(labels, side, len(histograms))
 
     def splits(self, guess: Guess) -> Iterator[Guess]:
@@ -131,14 +133,6 @@ class Blocks:
                 ..., :-1
             ]
         return counts
-
-
-def best_supported(evidence: np.ndarray) -> np.ndarray:
-    """The region with the most evidence in each cell. Region 0 has none, by definition."""
-    labels, most = np.zeros(evidence.shape[1:], np.uint8), np.float32(0)
-    for region, plane in enumerate(evidence, 1):
-        labels[plane > most], most = region, np.maximum(most, plane)
-    return labels
 
 
 def _with_neighbors(counts: np.ndarray) -> np.ndarray:

@@ -42,17 +42,18 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
     tiles = np.random.default_rng(0).choice(down * across, min(down * across, MAX_TILES), False)
     top, left = np.divmod(tiles, across)
     levels = sliding_window_view(index, (tall, wide + lags))[top * tall, left * wide]
-    strips = ranks.take(levels)
-    missing = np.isnan(strips).mean(axis=(1, 2))
-    strips, complete = strips[missing < 0.5], levels[missing == 0]
-    if len(strips) == 0:
+    strips = ranks.take(levels.T)  # by column, row and tile, so that a lag shifts whole planes
+    is_known = ~np.isnan(strips)
+    known = is_known.mean(axis=(0, 1), dtype=np.float32)
+    is_used, complete = known > 0.5, levels[known == 1]
+    if not is_used.any():
         return 1.0
 
     @functools.cache
     def per_tile(lag: int) -> np.ndarray:
-        squares = np.square(strips[..., lag : lag + wide] - strips[..., :wide])
-        pairs = np.count_nonzero(squares >= 0, axis=(1, 2))
-        return np.nansum(squares, axis=(1, 2)) / np.maximum(pairs, 1)
+        squares = np.fmax(np.square(strips[lag : lag + wide] - strips[:wide]), 0)  # NaN becomes 0
+        pairs = (is_known[lag : lag + wide] & is_known[:wide]).sum(axis=(0, 1), dtype=np.uint8)
+        return (squares.sum(axis=(0, 1)) / np.maximum(pairs, 1))[is_used]
 
     by_median = _grain_width(lambda lag: np.median(per_tile(lag)), lags)
     shortest = min(by_median, _grain_width(lambda lag: np.mean(per_tile(lag)), lags))

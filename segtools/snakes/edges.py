@@ -3,32 +3,36 @@
 import numpy as np
 from scipy.special import ndtri
 
-from segtools.regions import around, blurred
+from segtools.regions import around, blurred, slopes
 from segtools.snakes.levels import Levels
+from segtools.snakes.masks import enlarge
 
 STRETCH = 16  # pixels: the side of the squares that cut a contour into stretches
+MOST_STRETCHES = 64
 QUANTILES = np.linspace(0.1, 0.9, 5)
 # The slope of Gaussian noise follows Rayleigh's law, for which mean(slope²) / mean(slope)² is
 # 4/π = 1.27, however wide the grains are. Rounding and compression raise that to about 1.4.
 UNEVEN_SLOPES = 1.45
+NORMAL = ndtri(np.arange(0.5, 8192, dtype=np.float32) / 8192)  # quantiles: a table is faster
 
 
-def sharpness(levels: Levels, mask: np.ndarray) -> float:
+def sharpness(levels: Levels, mask: np.ndarray, where: np.ndarray | bool = True) -> float:
     """The step across a contour, as a share of the difference between its two regions.
 
     Both are earth mover's distances, the mean gap between two sets' quantiles, which also see a
     difference in spread. The step is measured between the pixels that touch the contour, one
-    stretch at a time. The mean is harmonic, so one stretch without a step counts for much.
+    stretch at a time, and only `where` that is true. The mean is harmonic, so one stretch without a
+    step counts for much.
     """
     grays = levels.grays()
     below = levels.histograms(mask, 2).cumsum(axis=1)
     outside, inside = (grays[np.searchsorted(each, QUANTILES * each[-1])] for each in below)
     difference = np.abs(inside - outside).mean()
 
-    rows, columns = np.nonzero(widened(mask) & widened(~mask) & levels.valid)
-    stretch = rows // STRETCH * (mask.shape[1] // STRETCH + 1) + columns // STRETCH
-    group, level = 2 * stretch + mask[rows, columns], levels.index[rows, columns]
-    sizes = np.bincount(group, minlength=2 * stretch.max(initial=0) + 2)
+    touching = np.flatnonzero(widened(mask) & widened(~mask) & levels.valid & where)
+    group = 2 * _stretch_of(touching, mask.shape[1]) + mask.take(touching)
+    level = levels.index.take(touching)
+    sizes = np.bincount(group, minlength=group.max(initial=0) // 2 * 2 + 2)
     lengths = sizes.reshape(-1, 2).min(axis=1)
     if difference == 0 or not lengths.any():
         return 0.0
@@ -38,12 +42,22 @@ def sharpness(levels: Levels, mask: np.ndarray) -> float:
     return float(1 / np.average(1 / np.maximum(steps, 0.01), weights=lengths))
 
 
+def some_stretches(labels: np.ndarray) -> np.ndarray:
+    """True on at most MOST_STRETCHES of the squares that a contour crosses, evenly spread."""
+    crossed = np.unique(_stretch_of(np.flatnonzero(widened(labels) != labels), labels.shape[1]))
+    is_chosen = np.zeros(np.floor_divide(labels.shape, STRETCH) + 1, bool)
+    is_chosen.flat[crossed[:: len(crossed) // MOST_STRETCHES + 1]] = True
+    return enlarge(is_chosen, STRETCH, labels.shape)
+
+
+def _stretch_of(pixels: np.ndarray, width: int) -> np.ndarray:
+    return pixels // width // STRETCH * (width // STRETCH + 1) + pixels % width // STRETCH
+
+
 def has_edges(image: np.ndarray, valid: np.ndarray, least: float = UNEVEN_SLOPES) -> bool:
     """Whether the slopes are more uneven than those of noise: steep here, and flat there."""
-    smooth = blurred(blurred(image, 0.7), 0.7)
-    down, across = smooth[2:, 1:-1] - smooth[:-2, 1:-1], smooth[1:-1, 2:] - smooth[1:-1, :-2]
-    squares = (down**2 + across**2)[valid[1:-1, 1:-1]]
-    return bool(len(squares) * squares.sum() > least * np.sqrt(squares).sum() ** 2)
+    slope = slopes(blurred(blurred(image, 0.7), 0.7))[1:-1, 1:-1][valid[1:-1, 1:-1]]
+    return bool(len(slope) * np.square(slope).sum() > least * slope.sum() ** 2)
 
 
 def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
@@ -54,11 +68,11 @@ def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
     if len(levels.counts) < 16:  # rounding cuts smooth noise into terraces, which have edges
         return False
     # Ties are broken at random, or the steps of coarse rounding would pass for edges.
-    jitter = np.random.default_rng(0).uniform(-0.499, 0.499, levels.index.shape)
-    widths = levels.lookup(levels.counts / levels.counts.sum())
-    return has_edges(
-        ndtri(levels.lookup(levels.ranks(), 0.5) + jitter * widths), levels.valid, least
-    )
+    jitter = np.random.default_rng(0).random(levels.index.shape, np.float32)
+    widths = (levels.counts / levels.counts.sum() * len(NORMAL)).astype(np.float32)
+    ranks = levels.lookup(widths.cumsum() - widths, len(NORMAL) / 2)
+    ranks += jitter * levels.lookup(widths)
+    return has_edges(NORMAL.take(ranks.astype(np.intp), mode="clip"), levels.valid, least)
 
 
 def widened(mask: np.ndarray, reach: int = 1) -> np.ndarray:

@@ -13,6 +13,7 @@ from segtools.snakes.shading import NO_SHADING, Shading
 
 MAX_LEVELS = 256
 MAX_SAMPLE = 1 << 18
+RANKS_PER_LEVEL = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Levels:
     @cached_property
     def counts(self) -> np.ndarray:
         """How many pixels each level has."""
-        return self.histograms(np.zeros(self.index.shape, np.uint8), 1)[0]
+        return self._counted(np.ones(self.index.shape, np.uint8), 2)[1]
 
     @cached_property
     def valid(self) -> np.ndarray:
@@ -62,15 +63,23 @@ class Levels:
 
         `labels` is Boolean or runs from 0 to `regions` − 1.
         """
+        table = self._counted(labels, regions)
+        table[0] = self.counts - table.sum(axis=0)
+        return table if bounds is None else np.add.reduceat(table, bounds[:-1], axis=1)
+
+    def _counted(self, labels: np.ndarray, regions: int) -> np.ndarray:
         counts = np.zeros((regions, len(self.edges)), np.int64)
         count_levels(np.require(labels, np.uint8, ["C", "W"]).ravel(), self.index.ravel(), counts)
-        table = counts[:, :-1].astype(float)
-        return table if bounds is None else np.add.reduceat(table, bounds[:-1], axis=1)
+        return counts[:, :-1].astype(float)
 
 
 def rank_levels(image: np.ndarray) -> Levels:
     """One level per value of a checked gray image, or 256 about equally full levels."""
-    values, counts = np.unique(_sample(image), return_counts=True)
+    sample = _sample(image)
+    ordered = np.sort(sample.astype(np.promote_types(sample.dtype, np.float32)))  # 8 bits are slow
+    if np.count_nonzero(ordered[1:] != ordered[:-1]) > MAX_LEVELS * RANKS_PER_LEVEL:
+        ordered = ordered[np.linspace(0, len(ordered) - 1, MAX_LEVELS * RANKS_PER_LEVEL, dtype=int)]
+    values, counts = np.unique(ordered, return_counts=True)
     values = values.astype(float)
     few = len(values) <= MAX_LEVELS
     first = np.arange(len(values)) if few else _equal_shares(counts, MAX_LEVELS)[:-1]

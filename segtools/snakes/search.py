@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from segtools.snakes.blocks import best_supported
+from segtools.results import most_probable
 from segtools.snakes.criterion import Fit, Model
 from segtools.snakes.masks import enlarge, sum_cells
 from segtools.snakes.stages import SETTLED
@@ -46,7 +46,8 @@ def _relabel(model: Model, labels: np.ndarray, fit: Fit) -> tuple[np.ndarray, in
     del evidence
     blurred = ndimage.gaussian_filter(cells, sigma / side, truncate=3, axes=(1, 2))
     blurred[fit.sizes[1:] == 0] = -np.inf
-    return enlarge(best_supported(blurred), side, labels.shape), side
+    best = most_probable(blurred, np.arange(1, len(fit.sizes), dtype=np.uint8))
+    return enlarge(best, side, labels.shape), side
 
 
 def _blur_needed(model: Model, labels: np.ndarray, fit: Fit, evidence: np.ndarray) -> float:

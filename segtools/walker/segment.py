@@ -1,6 +1,6 @@
 """The random walker from image and seeds to labels, and what to make of its result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ from segtools.inputs import (
     as_spacing,
     check_size,
 )
-from segtools.results import Result
+from segtools.results import Result, most_probable
 from segtools.walker.from_scikit_image import explain_scikit_image_calls
 from segtools.walker.seeds import number_labels
 from segtools.walker.weights import BETA, edge_weights
@@ -142,15 +142,6 @@ def checked_problem(
             + (", or downscale." if most < MAX_LABELS else ".")
         )
     return array, label_values, classes
-
-
-def most_probable(probabilities: Iterable[np.ndarray], label_values: np.ndarray) -> np.ndarray:
-    """Each pixel's most probable label, or 0 if it has none. Several times faster than argmax."""
-    labels, best = np.zeros((), label_values.dtype), np.zeros((), np.float32)
-    for label, plane in zip(label_values, probabilities, strict=True):
-        labels = np.maximum(labels, (plane > best) * label)  # the labels ascend
-        best = np.maximum(best, plane)
-    return labels
 
 
 def black_and_white(labels: ArrayLike) -> np.ndarray:

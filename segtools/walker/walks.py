@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from segtools.fast.progress import progress
 from segtools.fast.walker.walking import MAX_STEPS, PATH_POINTS, walk
 from segtools.inputs import as_count
-from segtools.results import Result
-from segtools.walker.segment import checked_problem, most_probable
+from segtools.results import Result, most_probable
+from segtools.walker.segment import checked_problem
 from segtools.walker.weights import BETA, edge_weights
 
 MAX_PIXELS = 25_000_000

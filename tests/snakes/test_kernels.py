@@ -25,7 +25,8 @@ def test_levels_are_found_and_counted_as_numpy_does():
     assert levels.tolist() == [*np.searchsorted(lowest, values[:-1], "right") - 1, 256]
     labels, counts = RANDOM.integers(3, size=len(levels), dtype=np.uint8), np.zeros((3, 257), int)
     count_levels(labels, levels, counts)
-    assert np.array_equal(counts, [np.bincount(levels[labels == u], None, 257) for u in range(3)])
+    expected = [np.bincount(levels[labels == u], None, 257) for u in (1, 2)]
+    assert np.array_equal(counts[1:], expected) and not counts[0].any()
 
 
 @pytest.mark.parametrize("side", [1, 2, 5])

@@ -20,6 +20,7 @@ def find_levels(values: np.ndarray, lowest: np.ndarray, missing: int, levels: np
 
 @kernel(boundscheck=True)
 def count_levels(labels: np.ndarray, levels: np.ndarray, counts: np.ndarray) -> None:
-    """`np.add.at(counts, (labels, levels), 1)`."""
+    """`np.add.at(counts, (labels, levels), 1)`, but for label 0, which is usually most of them."""
     for pixel in range(len(labels)):
-        counts[labels[pixel], levels[pixel]] += 1
+        if labels[pixel]:
+            counts[labels[pixel], levels[pixel]] += 1
