@@ -56,7 +56,7 @@ class Answer:
         """
         last = self.history[-1]
         labels = last.contour.labels()
-        where = self.is_finished or some_stretches(labels)
+        where = some_stretches(labels) if self.is_coarse else True
         if self.is_coarse or (self.is_finished and self.snake.method == "polygons"):
             held = np.where(labels, np.float32(np.inf), -np.inf)
             evidence = np.where(where, last.model.evidence(last.fit), held)
@@ -96,8 +96,13 @@ def answer_of(snake: Snake, drawn: Drawn | None) -> Answer:
         return Answer(snake, from_start(snake, drawn))
     starts = automatic_starts(snake)
     labels, side = first = next(starts)
-    state = replace(snake, method="cuts").begin(labels)
+    free = replace(snake, method="cuts")
+    state = free.begin(labels)
     glance = Answer(snake, named_by_margin([state]), is_finished=False, is_coarse=side > 1)
     if not glance.is_sharp(PROMISING):
         return glance
+    if snake.method == "polygons" and not glance.is_sharp():  # cuts settle the doubt far sooner
+        trial = Answer(snake, from_automatic_starts(free, [first]), is_finished=False)
+        if trial.found and not trial.is_sharp():
+            return trial
     return Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))

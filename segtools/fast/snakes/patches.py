@@ -1,5 +1,6 @@
 """Edit a large graph one patch at a time, so that an edit's cost does not grow with the graph."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,54 +20,45 @@ def edit_segments(
     work = np.zeros(count + (len(chosen) if edit == SPLIT else 0), segments.dtype)
     work[:count] = segments
     work["tail"][count:] = work["head"][count:] = VACANT
-    frame = np.array([0, 0, prices.totals.shape[1], prices.totals.shape[2] - 1]) - 0.5
+    frame = 0.5 - np.array([1, 1, prices.totals.shape[1], prices.totals.shape[2] - 1])
     if count <= 2 * BATCH:
         return work, try_edits(edit, work, work.copy(), chosen, _corners(frame), prices)
-    bounds = _bounds(work)
-    for batch in _batches(chosen, bounds[:2, chosen] + bounds[2:, chosen]):
-        box = _reach(work, bounds, batch) + MARGIN * prices.sample * np.array([-1, -1, 1, 1])
-        box = box.clip(frame[[0, 1, 0, 1]], frame[[2, 3, 2, 3]])
-        rows = np.union1d(_overlapping(bounds, box), batch)
+    boxes, is_inner = _boxes(work), np.minimum(work["left"], work["right"]) != OUTSIDE
+    for batch in _batches(chosen, boxes[:2] - boxes[2:]):
+        # An edit refits the neighbors too, so the box takes in all that touches the batch's.
+        box = boxes.take(batch, 1).min(axis=1)
+        near = np.append(batch, np.flatnonzero(_overlap(boxes, box) & is_inner))
+        box = np.maximum(boxes.take(near, 1).min(axis=1) - MARGIN * prices.sample, frame)
+        is_taken = _overlap(boxes, box)
+        is_taken[batch] = True
+        rows = np.flatnonzero(is_taken)
         places = np.searchsorted(rows, batch)
         if edit == SPLIT:
             rows, count = np.append(rows, count + np.arange(len(batch))), count + len(batch)
         patch = work.take(rows)
         kept += try_edits(edit, patch, patch.copy(), places, _corners(box), prices)
-        bounds[:, rows] = _bounds(patch)
+        boxes[:, rows] = _boxes(patch)
         work.put(rows, patch)
     return work, kept
 
 
 def _batches(rows: np.ndarray, points: np.ndarray) -> Iterator[np.ndarray]:
-    """Halve a cloud of `(2, n)` points along its longer side, until the parts are small."""
-    if len(rows) <= BATCH:
-        yield rows
-    else:
-        for half in np.array_split(points[np.ptp(points, axis=1).argmax()].argsort(), 2):
-            yield from _batches(rows[half], points[:, half])
+    """Cut the `rows` of some `(2, p)` points into strips, and each strip into small parts."""
+    parts = math.ceil(math.sqrt(len(rows) / BATCH)) or 1
+    for strip in np.array_split(rows[points[0, rows].argsort()], parts):
+        yield from filter(len, np.array_split(strip[points[1, strip].argsort()], parts))
 
 
-def _reach(segments: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The box round some segments and those near them, since an edit refits the neighbors too."""
-    box = np.append(bounds[:2, rows].min(axis=1), bounds[2:, rows].max(axis=1))
-    near = _overlapping(bounds, box)
-    inner = np.minimum(segments["left"][near], segments["right"][near]) != OUTSIDE
-    reached = np.column_stack([box, bounds[:, near[inner]]])
-    return np.append(reached[:2].min(axis=1), reached[2:].max(axis=1))
-
-
-def _bounds(segments: np.ndarray) -> np.ndarray:
-    """`(4, p)`: each segment's top, left, bottom and right."""
+def _boxes(segments: np.ndarray) -> np.ndarray:
+    """`(4, p)`: each segment's top, left, −bottom and −right. A minimum is then a box round all."""
     tails, heads = (np.array([segments[end].real, segments[end].imag]) for end in ("tail", "head"))
-    return np.concatenate([np.minimum(tails, heads), np.maximum(tails, heads)])
+    return np.concatenate([np.minimum(tails, heads), -np.maximum(tails, heads)])
 
 
-def _overlapping(bounds: np.ndarray, box: np.ndarray) -> np.ndarray:
-    top, left, bottom, right = bounds
-    return np.flatnonzero(
-        (bottom >= box[0]) & (right >= box[1]) & (top <= box[2]) & (left <= box[3])
-    )
+def _overlap(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
+    return (boxes <= -box[[2, 3, 0, 1], None]).all(axis=0)
 
 
 def _corners(box: np.ndarray) -> tuple[complex, complex]:
-    return complex(*box[:2]), complex(*box[2:])
+    top, left, minus_bottom, minus_right = box.tolist()
+    return complex(top, left), complex(-minus_bottom, -minus_right)

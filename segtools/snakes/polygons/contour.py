@@ -65,19 +65,26 @@ class PolygonContour:
         # A traced outline is a staircase. Dropping nodes is the cheapest way to thin it out.
         for action, contour in self.edited([DROP], totals):
             yield action, contour
-        # On hundreds of fitted nodes, merges and splits would double the time and move no outline.
-        is_many = self.is_fitted and len(contour.graph) > 4 * WATCHED_SEGMENTS
-        edits = (DROP, MOVE) if is_many else EDITS
+        if self.is_fitted and len(contour.graph) > 4 * WATCHED_SEGMENTS:
+            # On hundreds of fitted nodes, more than one round would take long and move no outline.
+            if pruned := contour._pruned(totals):
+                yield "remove faces", (contour := pruned)
+            yield from contour.edited([MOVE, DROP], totals, turns=2)
+            return
         settled: PolygonContour | None = None
         while contour is not settled:
-            for action, contour in contour.edited(edits, totals, settled):  # noqa: B020
+            for action, contour in contour.edited(EDITS, totals, settled):  # noqa: B020
                 yield action, contour
             settled = contour
             while pruned := contour._pruned(totals):
                 yield "remove faces", (contour := pruned)
 
     def edited(
-        self, edits: Sequence[int], totals: np.ndarray, settled: "PolygonContour | None" = None
+        self,
+        edits: Sequence[int],
+        totals: np.ndarray,
+        settled: "PolygonContour | None" = None,
+        turns: int | None = None,
     ) -> Iterator[tuple[str, "PolygonContour"]]:
         """Take turns with some kinds of edit, until all have failed on every segment.
 
@@ -87,7 +94,7 @@ class PolygonContour:
         if settled is not None:
             segments["tried"][~touched_by_removal(self.graph, settled.graph)] = -1
         watched = math.prod(self.shape) <= WATCHED_PIXELS
-        for turn, edit in enumerate(itertools.cycle(edits)):
+        for turn, edit in enumerate(itertools.islice(itertools.cycle(edits), turns)):
             if not np.any(~segments["tried"] & sum(1 << kind for kind in edits)):
                 return
             if turn < REPRICED_TURNS:
