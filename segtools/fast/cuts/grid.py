@@ -65,12 +65,12 @@ def _sum_pairs(values: ndarray) -> ndarray:
 
 
 def _between_blocks(down: ndarray) -> ndarray:
-    """The narrowest of the three rows of edges from each block to the one below."""
+    """Three rows of edges lead from a block to the next. The narrowest is a little too strict."""
     quarters = _sum_pairs(down) // 4
     narrowest = np.minimum(quarters[1::2], quarters[:-1:2])
     below = quarters[2::2]
     np.minimum(narrowest[: len(below)], below, out=narrowest[: len(below)])
-    return narrowest
+    return (narrowest + quarters[1::2]) // 2
 
 
 def _spread(flow: ndarray, down: ndarray) -> ndarray:
