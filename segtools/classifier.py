@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
 
 from segtools.fast.progress import interruptible
-from segtools.fast.threads import in_parallel, row_bands
+from segtools.fast.threads import in_parallel, one_blas_thread, row_bands
 from segtools.feature_maps import Exposure, describe, in_band, under
 from segtools.features import brightness
 from segtools.inputs import as_channels, as_gray, check_size, valid_pixels
@@ -60,7 +59,7 @@ class PixelClassifier:
         def coarse_sums(band: slice) -> np.ndarray:
             return of_coarse @ _expanded(in_band(coarse, band, half), self.weights, self.bias)
 
-        with threadpool_limits(1, "blas"):  # its threads would compete with ours
+        with one_blas_thread():
             sums = np.hstack(in_parallel(coarse_sums, row_bands(half, 1 << 13)))
         scores = np.zeros((len(self.regression.classes_), *full), np.float32)
         for k in range(-len(sums), 0):  # of two labels, the first has no coefficients and scores 0
@@ -126,7 +125,7 @@ def fit_classifier(
     regression = LogisticRegression(
         C=1 / (PENALTY * len(y)), class_weight="balanced", tol=1e-3, max_iter=1000
     )
-    with threadpool_limits(1, "blas"):  # on so small a problem, threads only wait for each other
+    with one_blas_thread():
         regression.fit(np.vstack([colors, _expanded(x, weights, bias)]).T, y)
     return PixelClassifier(regression, weights, bias, exposures, features, to_gray)
 

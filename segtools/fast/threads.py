@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 _AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 # joblib sets numba's variable in its workers. Past eight cores, memory is the bottleneck.
 CORES = min(int(os.environ.get("NUMBA_NUM_THREADS") or _AVAILABLE or 1), 8)
+
+# A context. NumPy's own threads would compete with ours, or on a small product only wait.
+one_blas_thread = functools.partial(threadpool_limits, 1, "blas")
 
 
 @functools.cache

@@ -1,12 +1,12 @@
 """The random walker from image and seeds to labels, and what to make of its result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools.fast.walker.grid import solve_grid
+from segtools.fast.walker.grid import EarlierWork, solve_grid
 from segtools.fast.walker.volume import solve_volume
 from segtools.inputs import (
     MAX_PIXELS,
@@ -114,6 +114,18 @@ def random_walker(
     # 3. The decision. Each pixel takes its most probable label.
     labels = most_probable(probabilities, label_values)
     return WalkerResult(image, labels, probabilities, label_values)
+
+
+def repeated_walker(image: np.ndarray, beta: float) -> Callable[[np.ndarray], WalkerResult]:
+    """`random_walker` as a function of seeds, none negative. It redoes only what they change."""
+    (down, across), earlier = edge_weights(image, beta=beta), EarlierWork()
+
+    def walk(seeds: np.ndarray) -> WalkerResult:
+        checked, label_values, classes = checked_problem(image, seeds)
+        chances = solve_grid(down, across, classes, len(label_values), earlier=earlier)
+        return WalkerResult(checked, most_probable(chances, label_values), chances, label_values)
+
+    return walk
 
 
 def solve_for_probabilities(

@@ -1,5 +1,6 @@
 """The random walker, from painted seeds."""
 
+from collections.abc import Callable
 from typing import ClassVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from segtools import WalkerResult, Walks, random_walker, release_walkers
 from segtools.plots.layers import Heat, Regions
 from segtools.plots.panels import Picture
 from segtools.plots.walks import chance_map, walk_replay
+from segtools.walker.segment import repeated_walker
 from segtools.walker.weights import BETA
 from segtools.widgets.controls import choice, stepped_slider
 from segtools.widgets.functions import MethodExplorer
@@ -34,6 +36,7 @@ class WalkerExplorer(MethodExplorer):
     drawing_title, prompt = "Paint here", "Paint with two labels or more."
     WALKERS, FRAMES = 20, 40
     _walks: Walks | None = None
+    _walker: tuple[object, Callable] | None = None  # with the image and β that it is for
 
     @property
     def walks(self) -> Walks | None:
@@ -43,6 +46,18 @@ class WalkerExplorer(MethodExplorer):
             start = self.subject.to_working(self.picked)
             self._walks = release_walkers(*problem, start, walkers=self.WALKERS, **self.arguments)
         return self._walks
+
+    def solve(self, image: np.ndarray, drawing: np.ndarray) -> WalkerResult:
+        if image is not self.subject.working or not drawing.any():
+            return super().solve(image, drawing)
+        problem = self.subject, self.settings["beta"]
+        if self._walker is None or self._walker[0] != problem:
+            self._walker = problem, repeated_walker(image, self.settings["beta"])
+        return self._walker[1](drawing.astype(np.int16))
+
+    def drop_results(self) -> None:
+        super().drop_results()
+        self._walker = None
 
     def pixel_picked(self) -> None:
         self._walks = None

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from segtools import graph_probabilities, grid_graph
 from segtools.fast.walker import grid, steps
-from segtools.fast.walker.grid import solve_grid
+from segtools.fast.walker.grid import EarlierWork, solve_grid
 
 
 def random_problem(rng, shape, n_classes, seeded, masked, decades):
@@ -142,6 +142,32 @@ def test_the_answer_does_not_depend_on_the_tiling():
     with mock.patch.multiple(grid, TILE=32, MOST_KEPT=0, WORTH_THREADS=0):
         in_small_tiles = solve_grid(*problem, 2)
     np.testing.assert_array_equal(solve_grid(*problem, 2), in_small_tiles)
+
+
+@settings(max_examples=25)
+@given(seed=st.integers(0, 2**32))
+def test_reusing_earlier_work_changes_no_bit(seed):
+    rng, earlier = np.random.default_rng(seed), EarlierWork()
+    down, across, classes = random_problem(rng, (60, 75), 3, 0.003, 0.02, 6)
+    with mock.patch.object(grid, "TILE", 32):
+        for _ in range(8):  # paint, erase or mask; now and then a whole label goes
+            (top, left), (tall, wide) = rng.integers(classes.shape), rng.integers(1, 6, 2)
+            classes[top : top + tall, left : left + wide] = rng.integers(-1, 5)
+            classes[classes == rng.integers(1, 12)] = 0
+            problem = down, across, classes, max(classes.max(), 1)
+            found = solve_grid(*problem, earlier=earlier)
+            np.testing.assert_array_equal(found, solve_grid(*problem))
+
+
+def test_a_new_seed_redoes_only_the_boxes_around_it():
+    down, across, classes = random_problem(np.random.default_rng(0), (90, 90), 2, 0.003, 0, 2)
+    earlier = EarlierWork()
+    with mock.patch.object(grid, "TILE", 32):
+        solve_grid(down, across, classes, 2, earlier=earlier)
+        before, classes[30, 21] = dict(earlier.boxes), 1
+        solve_grid(down, across, classes, 2, earlier=earlier)
+    redone = [box for box, work in earlier.boxes.items() if work is not before[box]]
+    assert len(before) > 50 and len({box[2:] for box in redone}) == len(redone)  # one of each size
 
 
 @pytest.mark.parametrize("tile", [32, 512])

@@ -56,7 +56,7 @@ def _boxes(segments: np.ndarray) -> np.ndarray:
 
 
 def _overlap(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
-    return (boxes <= -box[[2, 3, 0, 1], None]).all(axis=0)
+    return np.logical_and.reduce(boxes <= -box[[2, 3, 0, 1], None])
 
 
 def _corners(box: np.ndarray) -> tuple[complex, complex]:

@@ -52,6 +52,11 @@ class Box(NamedTuple):
             return [Box(u + at, v, u_side // 2, v_side) for at in (0, u_side // 2)]
         return [Box(u, v + at, u_side, v_side // 2) for at in (0, v_side // 2)]
 
+    def touches(self, rows: np.ndarray, columns: np.ndarray) -> bool:
+        """Whether any of these pixels lies in the box or on its border."""
+        u, v = rows + columns - self.u, rows - columns - self.v
+        return bool(np.any((u >= 0) & (u <= self.u_side) & (v >= 0) & (v <= self.v_side)))
+
     def window(self, array: np.ndarray) -> np.ndarray:
         """The part of an image in the box's rows and columns. It is empty if the box misses it."""
         (rows, columns), (u, v, u_side, v_side) = array.shape, self

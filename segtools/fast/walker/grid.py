@@ -8,12 +8,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from segtools.fast.progress import progress
-from segtools.fast.threads import in_parallel
+from segtools.fast.threads import in_parallel, one_blas_thread
 from segtools.fast.walker.dissection import Box
-from segtools.fast.walker.steps import NOTHING, Grid, Remainder, remove_pixels
+from segtools.fast.walker.steps import NOTHING, Factors, Grid, Remainder, remove_pixels
 
 TILE = 512  # the longest side of a tile
 WORTH_THREADS = 30_000  # unknown pixels
@@ -22,12 +21,27 @@ WORTH_THREADS = 30_000  # unknown pixels
 MOST_KEPT = 2_200_000
 
 
+class EarlierWork:
+    """The removed boxes of one grid's last solve. A box whose seeds have not changed is reused."""
+
+    def __init__(self) -> None:
+        self.boxes: dict[Box, tuple[Remainder, Factors]] = {}
+        self._classes = np.zeros((), int)
+
+    def follow(self, classes: np.ndarray) -> None:
+        """Forget the boxes that the new `classes` outdate."""
+        changed = np.divmod(np.flatnonzero(classes != self._classes), classes.shape[1])
+        self.boxes = {box: work for box, work in self.boxes.items() if not box.touches(*changed)}
+        self._classes = classes.copy()
+
+
 def solve_grid(
     down: np.ndarray,
     across: np.ndarray,
     classes: np.ndarray,
     n_classes: int,
     priors: np.ndarray | None = None,
+    earlier: EarlierWork | None = None,
 ) -> np.ndarray:
     """The chance that a walker from each pixel meets each class first.
 
@@ -43,6 +57,8 @@ def solve_grid(
     n_classes : int
     priors : (n_classes, H, W) array, optional
         Nonnegative weights of extra edges from each pixel straight to each class [1]_.
+    earlier : optional
+        Kept from one call to the next, while only the `classes` change.
 
     Returns
     -------
@@ -54,10 +70,13 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     grid = Grid(down, across, classes, n_classes, priors)
-    # Only a large image has fronts for NumPy's product, whose threads would compete with ours.
-    one_thread = threadpool_limits(1, "blas") if classes.size > 1 << 19 else nullcontext()
+    earlier = earlier if grid.unknown_count <= MOST_KEPT else None
+    if earlier:
+        earlier.follow(classes)
+    # Only a large image has fronts for NumPy's product.
+    one_thread = one_blas_thread() if classes.size > 1 << 19 else nullcontext()
     with progress("Random walker") as advance, one_thread:
-        _, put_back = _remove(grid, Box.around(*classes.shape), advance)
+        _, put_back = _remove(grid, Box.around(*classes.shape), advance, earlier)
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
         for label, plane in enumerate(probabilities, start=1):
             np.equal(classes, label, out=plane)  # the seeds are certain
@@ -65,7 +84,9 @@ def solve_grid(
     return probabilities
 
 
-def _remove(grid: Grid, box: Box, advance: Callable[[], None]) -> tuple[Remainder, Callable]:
+def _remove(
+    grid: Grid, box: Box, advance: Callable[[], None], earlier: EarlierWork | None
+) -> tuple[Remainder, Callable]:
     """Remove a box's halves, and then its separator.
 
     Returns the edges that they leave, and a function that fills in their probabilities.
@@ -76,8 +97,10 @@ def _remove(grid: Grid, box: Box, advance: Callable[[], None]) -> tuple[Remainde
     is_tile = box.side <= (TILE if keeps_tiles else TILE // 2)
     is_kept = keeps_tiles or not is_tile
     parts = [] if is_tile else box.halves()
-    halves = in_parallel(lambda half: _remove(grid, half, advance), parts, uses_threads)
-    remainder, factors = remove_pixels(grid, box, [each[0] for each in halves], is_kept)
+    halves = in_parallel(lambda half: _remove(grid, half, advance, earlier), parts, uses_threads)
+    if box not in (boxes := earlier.boxes if earlier else {}):
+        boxes[box] = remove_pixels(grid, box, [each[0] for each in halves], is_kept)
+    remainder, factors = boxes[box]
     kept, put_back_halves = factors if is_kept else None, [each[1] for each in halves]
     advance()
 
