@@ -49,7 +49,7 @@ class Answer:
         return (last.contour.labels() == last.names.argmax()) & self.found
 
     @cached_property
-    def sharpness(self) -> float:
+    def sharpness(self) -> tuple[float, float]:
         """Large cells and straight sides may lie beside their step, so they get one cut first.
 
         A start only has to show promise, so a sample of its stretches is enough.
@@ -66,14 +66,16 @@ class Answer:
 
     def is_sharp(self, share: float = 1) -> bool:
         """Whether the contour has that `share` of a real step's sharpness."""
-        value = self.sharpness / share
-        return value >= SHARP or (value >= GRAINY and not is_not_noise(self.levels))
+        value, error = self.sharpness
+        if value * (1 + error) >= SHARP * share:
+            return True
+        return value >= GRAINY * share and not is_not_noise(self.levels)
 
     def verdict(self, meant: np.ndarray | None) -> tuple[bool, str]:
         """Whether the contour follows a real step around what was `meant`, and that in words."""
         if not self.found:
             return False, "found no object"
-        words = f"real step (sharpness {self.sharpness:.2f})"
+        words = f"real step (sharpness {self.sharpness[0]:.2f})"
         if not self.is_sharp():
             return False, f"followed no {words}"
         if meant is not None and not is_like(self.levels, self.mask, meant):

@@ -5,10 +5,12 @@ Large blocks reveal a faint object and small ones a small object, so there are b
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from skimage.filters import threshold_otsu
 
 from segtools.fast.threads import row_bands
 from segtools.results import most_probable
@@ -112,6 +114,13 @@ class Blocks:
         labels[row * size : (row + 2) * size, column * size : (column + 2) * size] = new
         return self.guess(labels, guess.side, new + 1)
 
+    @cached_property
+    def thresholded(self) -> Guess:
+        """The pixels above Otsu's threshold."""
+        grays, counts = self.levels.grays(), self.levels.counts
+        threshold = threshold_otsu(hist=(counts, grays)) if len(grays) > 1 else 1
+        return self.guess(self.levels.lookup((grays > threshold).view(np.uint8)), 1, 2)
+
     def one_region(self, side: int) -> Guess:
         return self.guess(np.zeros(self.counts[side].shape[:2], np.uint8), side, 1)
 
@@ -129,9 +138,8 @@ class Blocks:
             cells = bin_of_level.take(self.levels.index[band.start * side : band.stop * side])
             cells += np.arange(width) // side * shape[2]
             cells += np.arange(len(cells))[:, None] // side * (shape[1] * shape[2])
-            counts[band] = np.bincount(cells.ravel(), None, math.prod(shape)).reshape(shape)[
-                ..., :-1
-            ]
+            tally = np.bincount(cells.ravel(), None, math.prod(shape))
+            counts[band] = tally.reshape(shape)[..., :-1]
         return counts
 
 

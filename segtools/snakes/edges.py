@@ -5,7 +5,7 @@ from scipy.special import ndtri
 
 from segtools.regions import around, blurred, slopes
 from segtools.snakes.levels import Levels
-from segtools.snakes.masks import enlarge
+from segtools.snakes.masks import enlarge, sum_cells
 
 STRETCH = 16  # pixels: the side of the squares that cut a contour into stretches
 MOST_STRETCHES = 64
@@ -16,13 +16,15 @@ UNEVEN_SLOPES = 1.45
 NORMAL = ndtri(np.arange(0.5, 8192, dtype=np.float32) / 8192)  # quantiles: a table is faster
 
 
-def sharpness(levels: Levels, mask: np.ndarray, where: np.ndarray | bool = True) -> float:
+def sharpness(
+    levels: Levels, mask: np.ndarray, where: np.ndarray | bool = True
+) -> tuple[float, float]:
     """The step across a contour, as a share of the difference between its two regions.
 
     Both are earth mover's distances, the mean gap between two sets' quantiles, which also see a
     difference in spread. The step is measured between the pixels that touch the contour, one
     stretch at a time, and only `where` that is true. The mean is harmonic, so one stretch without a
-    step counts for much.
+    step counts for much. So does noise, and the second number is a stretch's standard error.
     """
     grays = levels.grays()
     below = levels.histograms(mask, 2).cumsum(axis=1)
@@ -30,28 +32,28 @@ def sharpness(levels: Levels, mask: np.ndarray, where: np.ndarray | bool = True)
     difference = np.abs(inside - outside).mean()
 
     touching = np.flatnonzero(widened(mask) & widened(~mask) & levels.valid & where)
-    group = 2 * _stretch_of(touching, mask.shape[1]) + mask.take(touching)
-    level = levels.index.take(touching)
-    sizes = np.bincount(group, minlength=group.max(initial=0) // 2 * 2 + 2)
+    rows, columns = np.divmod(touching, mask.shape[1])
+    stretch = rows // STRETCH * (mask.shape[1] // STRETCH + 1) + columns // STRETCH
+    group, level = 2 * stretch + mask[rows, columns], levels.index[rows, columns]
+    sizes = np.bincount(group, minlength=2 * stretch.max(initial=0) + 2)
     lengths = sizes.reshape(-1, 2).min(axis=1)
     if difference == 0 or not lengths.any():
-        return 0.0
+        return 0.0, 0.0
     places = (sizes.cumsum() - sizes)[:, None] + (sizes[:, None] * QUANTILES).astype(int)
     quantiles = grays[level[np.lexsort([level, group])]].take(places, mode="clip")
     steps = np.abs(quantiles[1::2] - quantiles[::2]).mean(axis=1) / difference
-    return float(1 / np.average(1 / np.maximum(steps, 0.01), weights=lengths))
+    errors = np.sqrt((quantiles.var(axis=1) / sizes.clip(1)).reshape(-1, 2).sum(axis=1))
+    harmonic_mean = 1 / np.average(1 / np.maximum(steps, 0.01), weights=lengths)
+    return float(harmonic_mean), float(np.average(errors, weights=lengths) / difference)
 
 
 def some_stretches(labels: np.ndarray) -> np.ndarray:
     """True on at most MOST_STRETCHES of the squares that a contour crosses, evenly spread."""
-    crossed = np.unique(_stretch_of(np.flatnonzero(widened(labels) != labels), labels.shape[1]))
-    is_chosen = np.zeros(np.floor_divide(labels.shape, STRETCH) + 1, bool)
+    is_crossed = sum_cells(widened(labels) != labels, STRETCH)
+    crossed = np.flatnonzero(is_crossed)
+    is_chosen = np.zeros(is_crossed.shape, bool)
     is_chosen.flat[crossed[:: len(crossed) // MOST_STRETCHES + 1]] = True
     return enlarge(is_chosen, STRETCH, labels.shape)
-
-
-def _stretch_of(pixels: np.ndarray, width: int) -> np.ndarray:
-    return pixels // width // STRETCH * (width // STRETCH + 1) + pixels % width // STRETCH
 
 
 def has_edges(image: np.ndarray, valid: np.ndarray, least: float = UNEVEN_SLOPES) -> bool:

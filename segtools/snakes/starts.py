@@ -53,9 +53,14 @@ def _searched(snake: Snake, labels: np.ndarray) -> History:
 
 def automatic_starts(snake: Snake) -> Iterator[Start]:
     """First labels, the most promising first."""
-    for guess in _automatic_guesses(snake.blocks, snake.regions):
-        labels = snake.blocks.pixels(guess), guess.side
-        yield search_everywhere(snake.model, labels[0], snake.regions) if snake.search else labels
+    blocks = snake.blocks
+    for guess in _automatic_guesses(blocks, snake.regions):
+        labels, side = blocks.pixels(guess), guess.side
+        if snake.search:
+            labels, side = search_everywhere(snake.model, labels, snake.regions)
+        # A pattern as fine as the blocks is lost on them. A plain threshold then saves far more.
+        plain, saving = blocks.thresholded, blocks.guess(labels, 1, snake.regions).saving
+        yield (plain.labels, 1) if plain.saving > 2 * max(saving, 0) else (labels, side)
 
 
 def from_automatic_starts(snake: Snake, starts: Iterable[Start]) -> History:

@@ -128,6 +128,22 @@ def test_stages_cut_the_steps_and_a_fixed_number_stays():
     assert single.laws[0].steps == 256 and anmp(single.mask, TRUTH) < 4
 
 
+@pytest.mark.parametrize("width", [3, 4, 5, 6, 7])
+@pytest.mark.parametrize("columns", [150, 157, 192])
+def test_stripes_as_fine_as_the_blocks_are_found(width, columns):
+    truth = np.indices((160, columns))[1] // width % 2 == 1
+    mask = statistical_snake(np.random.default_rng(0).normal(truth, 0.1)).mask
+    assert max(iou(mask, truth), iou(~mask, truth)) > 0.99
+
+
+@pytest.mark.parametrize(("noise", "distance"), [("gamma", 1), ("gamma", 2), ("poisson", 2)])
+def test_a_strong_step_in_noise_is_never_taken_for_a_blurred_one(noise, distance):
+    truth = scene("shore")
+    for seed in range(20):
+        result = statistical_snake(noisy_image(truth, noise, distance, seed=seed))
+        assert not result.edge_width and anmp(result.mask, truth) < 2
+
+
 def test_a_light_contour_is_ragged():
     light, usual = (statistical_snake(IMAGE, weight=weight).mask for weight in (0.5, 2))
     assert contour_length(light) > 1.3 * contour_length(usual)

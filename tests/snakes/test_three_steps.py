@@ -43,7 +43,7 @@ def test_each_step_answers_its_own_kind_of_image_and_says_why(snake, step, image
 def test_the_sharpness_of_a_blurred_edge_is_its_rise_over_one_pixel(sigma):
     image = special.ndtr((COLUMNS - 104.5) / sigma)
     expected = 2 * special.ndtr(0.5 / sigma) - 1
-    assert sharpness(rank_levels(image), COLUMNS > 104) == pytest.approx(expected, rel=0.07)
+    assert sharpness(rank_levels(image), COLUMNS > 104)[0] == pytest.approx(expected, rel=0.07)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
