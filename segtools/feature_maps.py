@@ -86,7 +86,7 @@ def _filter_bank(channels: np.ndarray, exposure: Exposure) -> list[Image.Image]:
     ]
     level = [(each - center[k]) / spread[k] for k, each in enumerate(level)]
     maps, mean = [Image.fromarray(each) for each in level], np.mean(level, axis=0)
-    half = _halved(mean).copy()
+    half = _halved(mean)
     level.append(np.abs(mean - resample(half, mean.shape)))  # the finest texture
     # How far a pixel lies above or below its way to the border marks enclosed regions of any size.
     maps += [Image.fromarray(each - reconstruct_from_border(each)) for each in (half, -half)]

@@ -4,8 +4,8 @@ import functools
 import math
 
 import numpy as np
+import scipy  # which loads sparse on use
 from PIL import Image
-from scipy import sparse
 
 from segtools.inputs import has_no_data, valid_pixels, with_no_data
 
@@ -40,11 +40,6 @@ def shrink(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     return small.astype(image.dtype).reshape(shape + image.shape[2:])
 
 
-def enlarge_mask(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """A mask at a larger `shape`, with its staircases rounded off."""
-    return resample(mask, shape[:2]) > 0.5
-
-
 def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Values on another grid, as float32: averaged going down, and interpolated going up."""
     values, axes = values.astype(np.float32, copy=False), range(values.ndim)
@@ -57,14 +52,14 @@ def resample(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 
 
 @functools.lru_cache(64)
-def _triangle_filter(old: int, new: int) -> sparse.csr_array:
+def _triangle_filter(old: int, new: int) -> "scipy.sparse.csr_array":
     """`(new, old)`: the weights of Pillow's bilinear resizing, which is several times slower."""
     reach, centers = max(old / new, 1), (np.arange(new)[:, None] + 0.5) * old / new - 0.5
     taps = np.floor(centers - reach).astype(int) + 1 + np.arange(math.ceil(2 * reach))
     weights = (1 - abs(taps - centers) / reach).clip(0) * (taps >= 0) * (taps < old)
     weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-    starts = np.arange(new + 1) * taps.shape[1]
-    return sparse.csr_array((weights.ravel(), taps.clip(0, old - 1).ravel(), starts), (new, old))
+    entries = weights.ravel(), taps.clip(0, old - 1).ravel(), np.arange(new + 1) * taps.shape[1]
+    return scipy.sparse.csr_array(entries, (new, old))
 
 
 def resample_labels(labels: np.ndarray, shape: tuple[int, ...], axes: int = 2) -> np.ndarray:

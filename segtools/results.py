@@ -45,6 +45,15 @@ class Result:
     __lt__ = __le__ = __gt__ = __ge__ = __getitem__ = __invert__ = __array__ = _refuse
 
 
+class SeededResult(Result):
+    """One whose labels are the `label_values` of some seeds."""
+
+    @property
+    def mask(self) -> np.ndarray:
+        """True on every label but the lowest, which counts as the background."""
+        return self.labels > self.label_values[0]  # type: ignore[attr-defined]
+
+
 def most_probable(probabilities: Iterable[np.ndarray], label_values: np.ndarray) -> np.ndarray:
     """Each pixel's most probable label, or 0 if none is above 0. Much faster than argmax."""
     labels, best = np.zeros((), label_values.dtype), np.zeros((), np.float32)

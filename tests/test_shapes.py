@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from skimage.draw import polygon2mask
 
 from segtools import Polygon, Rectangle, Stroke, dice, iou, rasterize
-from segtools.resizing import enlarge_mask, resample_labels, shrink, working_shape
+from segtools.resizing import resample, resample_labels, shrink, working_shape
 from segtools.shapes import paint
 
 SHAPE = (37, 58)
@@ -121,4 +121,4 @@ def test_an_enlarged_mask_is_nearer_the_true_shape_than_blocks_are():
     disc = np.hypot(*np.ogrid[-200:200, -300:300]) < 170
     small = resample_labels(disc, (50, 75))
     blocks = resample_labels(small, disc.shape)
-    assert iou(enlarge_mask(small, disc.shape), disc) > iou(blocks, disc) > 0.95
+    assert iou(resample(small, disc.shape) > 0.5, disc) > iou(blocks, disc) > 0.95

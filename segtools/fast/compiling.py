@@ -7,7 +7,7 @@ import signal
 import threading
 import traceback
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -84,11 +84,6 @@ def _raised_by_numba(error: Exception) -> bool:
     """Whether the kernel failed to load or compile, and so has not run yet."""
     frames = traceback.walk_tb(error.__traceback__)
     return any(frame.f_globals.get("__name__", "").startswith("numba.") for frame, _ in frames)
-
-
-def record_compiling() -> AbstractContextManager[Any]:
-    """A context whose `buffer` stays empty unless a kernel is compiled or loaded within it."""
-    return event.install_recorder("numba:compiler_lock")
 
 
 class _CompilingNotice(event.Listener):

@@ -50,32 +50,26 @@ def progress(description: str, total: int | None = None) -> Iterator[Callable[[]
             bar.close()
 
 
-def run_aside(work: Callable[[], Answer], title: str = "") -> Answer:
-    """In a notebook, do `work` on a thread, so that the cell can be interrupted at any moment.
-
-    Interrupted work runs to its end unseen. With a `title`, the cell counts the seconds.
-    """
-    if not in_notebook() or threading.current_thread() is not threading.main_thread():
-        return work()
-    worker, seconds = ThreadPoolExecutor(1), 0
-    future = worker.submit(work)
-    worker.shutdown(wait=False)
-    try:
-        while not wait([future], PATIENCE_SECONDS).done:
-            if title:
-                seconds += 1
-                status_line(f"{title}: working, {seconds} s")
-    finally:
-        if seconds:
-            status_line("")
-    return future.result()
-
-
 def interruptible(function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
-    """`run_aside` for a function with no steps to report, and with no side effects."""
+    """In a notebook, run on a thread, so that the cell counts the seconds and can be interrupted.
+
+    It is for a function with no side effects, since interrupted work runs to its end unseen.
+    """
 
     @functools.wraps(function)
     def wait_for(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
-        return run_aside(lambda: function(*arguments, **keywords), function.__name__)
+        if not in_notebook() or threading.current_thread() is not threading.main_thread():
+            return function(*arguments, **keywords)
+        worker, seconds = ThreadPoolExecutor(1), 0
+        future = worker.submit(function, *arguments, **keywords)
+        worker.shutdown(wait=False)
+        try:
+            while not wait([future], PATIENCE_SECONDS).done:
+                seconds += 1
+                status_line(f"{function.__name__}: working, {seconds} s")
+        finally:
+            if seconds:
+                status_line("")
+        return future.result()
 
     return wait_for

@@ -7,6 +7,7 @@ a shadow they are the scene's darkest, and between separate objects many are bla
 """
 
 import numpy as np
+import scipy  # which loads ndimage on use
 
 from segtools.inputs.no_data import valid_pixels
 
@@ -47,7 +48,7 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
     if is_saturation or is_drawing or area < SMALLEST_SCENE * scene.size:
         return nowhere
     fill = _seen_from_border(padding)
-    edge = channels[_next_to(fill) & valid_pixels(image)].astype(float)
+    edge = channels[scipy.ndimage.binary_dilation(fill) & ~fill & valid_pixels(image)].astype(float)
     return fill if edge.size and np.percentile(np.abs(edge - value), 25) >= near else nowhere
 
 
@@ -62,20 +63,13 @@ def _candidate_value(channels: np.ndarray) -> float | None:
 
 def _seen_from_border(padding: np.ndarray) -> np.ndarray:
     """The padding that can be reached from a side, straight along a row or a column."""
-    from scipy.ndimage import binary_opening
-
     seen = np.zeros_like(padding)
     for turns in range(4):
         rows = np.rot90(padding, turns)
-        starts = binary_opening(rows[:, 0], np.ones(SHORTEST_SIDE))
+        starts = scipy.ndimage.binary_opening(rows[:, 0], np.ones(SHORTEST_SIDE))
         np.rot90(seen, turns)[starts] |= np.logical_and.accumulate(rows[starts], axis=1)
     return seen
 
 
 def _border(array: np.ndarray) -> np.ndarray:
     return np.concatenate([array[0], array[-1], array[:, 0], array[:, -1]])
-
-
-def _next_to(mask: np.ndarray) -> np.ndarray:
-    padded = np.pad(mask, 1)
-    return (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]) & ~mask

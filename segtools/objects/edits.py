@@ -31,9 +31,8 @@ def merge_objects(labels: np.ndarray, line: np.ndarray) -> np.ndarray:
 
 def add_object(labels: np.ndarray, region: np.ndarray) -> np.ndarray:
     """Make a new object of the background within the region, unless that holds one already."""
-    if (2 * np.bincount(labels[region], None, labels.max() + 1) > np.bincount(labels.ravel()))[
-        1:
-    ].any():
+    covered = np.bincount(labels[region], None, labels.max() + 1)
+    if np.any((2 * covered > np.bincount(labels.ravel()))[1:]):
         return labels
     return np.where(region & (labels == 0), labels.max() + 1, labels)
 

@@ -99,11 +99,13 @@ def _heights(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarr
     if answer.found and meant is None:
         flat = _one_sided(flat, answer.mask)
     objects = rough_objects(flat, grays)
-    if meant is not None and not objects[meant].mean() > 0.5 > objects.mean():
-        (flat, objects), meant = of_its_gray(flat, meant), None
-    heights = relative_heights(flat, objects, grays.valid)
-    if meant is not None:  # the start lies on one of the objects
+    if meant is None:
+        heights = relative_heights(flat, objects, grays.valid)
+    elif objects[meant].mean() > 0.5 > objects.mean():  # the start lies on one of the objects
+        heights = relative_heights(flat, objects, grays.valid)
         heights[widened(objects & ~of_its_height(flat, objects, meant), 3)] = 0
+    else:
+        heights = relative_heights(*of_its_gray(flat, meant), grays.valid)
     mask = (heights > 0.5) & grays.valid
     if not 0 < mask.sum() < grays.valid.sum():
         return None

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy import ndimage
 
-from segtools.inputs import fill_no_data
+from segtools.inputs import fill_no_data, valid_pixels
+from segtools.resizing import resample
 from segtools.thresholds import exact_otsu_threshold
 
 DEGREES = (0, 1, 2, 4, 6)
@@ -55,9 +56,11 @@ class ShadingEstimator:
     """Fits surfaces to an `image` of values from 0 to 1, whose correlation area is `area`."""
 
     def __init__(self, image: np.ndarray, area: float) -> None:
-        self.means = _block_means_with_data(image)
-        self.known = ~np.isnan(self.means)
-        down, across = map(_run_means, _polynomials(image.shape, _count(DEGREES[-1])))
+        share = _block_means(valid := valid_pixels(image))
+        self.known = share > 0
+        self.means = _block_means(np.where(valid, image, 0)) / np.where(self.known, share, np.nan)
+        factors = zip(_polynomials(image.shape, _count(DEGREES[-1])), share.shape, strict=True)
+        down, across = (resample(each, (blocks, each.shape[1])) for each, blocks in factors)
         self.terms = down[:, None] * across  # by row, column and term
         self.pixel_samples = image.size / area
         # Neighboring blocks share the grains of noise that straddle their common side.
@@ -159,20 +162,6 @@ def _polynomials(shape: tuple[int, ...], count: int) -> tuple[np.ndarray, np.nda
     return down[:, orders[:count, 0]], across[:, orders[:count, 1]]
 
 
-def _block_means_with_data(image: np.ndarray) -> np.ndarray:
-    """The mean of each block's pixels with data, or NaN if it has none."""
-    means = _block_means(image)
-    if not np.isnan(means).any():
-        return means
-    share = _block_means(~np.isnan(image))
-    return _block_means(np.nan_to_num(image)) / np.where(share > 0, share, np.nan)
-
-
 def _block_means(image: np.ndarray) -> np.ndarray:
-    return _run_means(_run_means(image.T).T)
-
-
-def _run_means(rows: np.ndarray) -> np.ndarray:
-    """The means of at most BLOCKS runs of rows."""
-    bounds = np.linspace(0, len(rows), min(BLOCKS, len(rows)) + 1).round().astype(int)
-    return np.add.reduceat(rows, bounds[:-1], dtype=float) / np.diff(bounds)[:, None]
+    blocks = min(BLOCKS, image.shape[0]), min(BLOCKS, image.shape[1])
+    return resample(image, blocks).astype(float)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segtools.fast.walker.grid import EarlierWork, solve_grid
+from segtools.fast.walker.grid import Removed, solve_grid
 from segtools.fast.walker.volume import solve_volume
 from segtools.inputs import (
     MAX_PIXELS,
@@ -16,7 +16,7 @@ from segtools.inputs import (
     as_spacing,
     check_size,
 )
-from segtools.results import Result, most_probable
+from segtools.results import SeededResult, most_probable
 from segtools.walker.from_scikit_image import explain_scikit_image_calls
 from segtools.walker.seeds import number_labels
 from segtools.walker.weights import BETA, edge_weights
@@ -27,7 +27,7 @@ MAX_PROBABILITIES = 400_000_000  # labels × pixels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class WalkerResult(Result):
+class WalkerResult(SeededResult):
     """What `random_walker` found.
 
     Attributes
@@ -45,11 +45,6 @@ class WalkerResult(Result):
     labels: np.ndarray
     probabilities: np.ndarray
     label_values: np.ndarray
-
-    @property
-    def mask(self) -> np.ndarray:
-        """True on every label but the lowest, which counts as the background."""
-        return self.labels > self.label_values[0]
 
     @property
     def uncertainty(self) -> np.ndarray:
@@ -118,11 +113,16 @@ def random_walker(
 
 def repeated_walker(image: np.ndarray, beta: float) -> Callable[[np.ndarray], WalkerResult]:
     """`random_walker` as a function of seeds, none negative. It redoes only what they change."""
-    (down, across), earlier = edge_weights(image, beta=beta), EarlierWork()
+    (down, across), last = edge_weights(image, beta=beta), np.zeros(image.shape[:2], np.int32)
+    removed: Removed = {}
 
     def walk(seeds: np.ndarray) -> WalkerResult:
         checked, label_values, classes = checked_problem(image, seeds)
-        chances = solve_grid(down, across, classes, len(label_values), earlier=earlier)
+        changed = np.divmod(np.flatnonzero(classes != last), classes.shape[1])
+        for box in [box for box in removed if box.touches(*changed)]:
+            del removed[box]
+        last[:] = classes
+        chances = solve_grid(down, across, classes, len(label_values), removed=removed)
         return WalkerResult(checked, most_probable(chances, label_values), chances, label_values)
 
     return walk

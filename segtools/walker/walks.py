@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from segtools.fast.progress import progress
 from segtools.fast.walker.walking import MAX_STEPS, PATH_POINTS, walk
 from segtools.inputs import as_count
-from segtools.results import Result, most_probable
+from segtools.results import SeededResult, most_probable
 from segtools.walker.segment import checked_problem
 from segtools.walker.weights import BETA, edge_weights
 
@@ -18,7 +18,7 @@ MOST_PATHS = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Walks(Result):
+class Walks(SeededResult):
     """Walkers that set out from one pixel. As a picture, it shows the seeds and the paths.
 
     Attributes
@@ -61,11 +61,6 @@ class Walks(Result):
                 trodden[path[:, 0], path[:, 1]] = label
         return trodden
 
-    @property
-    def mask(self) -> np.ndarray:
-        """True on every label but the lowest."""
-        return self.labels > self.label_values[0]
-
     def __repr__(self) -> str:
         met = [f"{n} met label {v}" for n, v in zip(self.counts, self.label_values, strict=True)]
         if self.unfinished:
@@ -74,7 +69,7 @@ class Walks(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Arrivals(Result):
+class Arrivals(SeededResult):
     """Where the walkers from every pixel ended up.
 
     Attributes
@@ -105,11 +100,6 @@ class Arrivals(Result):
     def labels(self) -> np.ndarray:
         """The label that most walkers from each pixel met."""
         return most_probable(self.counts, self.label_values)
-
-    @property
-    def mask(self) -> np.ndarray:
-        """True on every label but the lowest."""
-        return self.labels > self.label_values[0]
 
     def __repr__(self) -> str:
         return f"Arrivals({self.walkers:,} walkers a pixel, {self.unfinished.sum():,} unfinished)"
@@ -215,6 +205,4 @@ def _cumulative_odds(down: np.ndarray, across: np.ndarray) -> np.ndarray:
     odds = np.zeros((len(across), down.shape[1], 4))
     odds[1:, :, 0] = odds[:-1, :, 1] = down
     odds[:, 1:, 2] = odds[:, :-1, 3] = across
-    for direction in (1, 2, 3):
-        odds[..., direction] += odds[..., direction - 1]
-    return odds.reshape(-1, 4)
+    return odds.cumsum(axis=2, out=odds).reshape(-1, 4)

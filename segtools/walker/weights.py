@@ -123,7 +123,7 @@ def _patches(changes: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray | 
         lines, steps = np.moveaxis(detail, axis, 0), np.moveaxis(changed, axis, 0)
         lines[:-1] |= steps
         lines[1:] |= steps
-    patches, count = ndimage.label(_widened(detail))
+    patches, count = ndimage.label(ndimage.maximum_filter(detail, NEARBY, axes=(-2, -1)))
     is_noise_free = _is_noise_free(
         sum(map(np.count_nonzero, changes)), np.count_nonzero(patches), shape
     )
@@ -158,14 +158,3 @@ def _scale_each_patch(
     for square, changed, owner, ratios in zip(squares, changes, owners, nonzero, strict=True):
         ratios /= typical[owner]
         square[changed] = np.where(is_noise_free[owner], 4 * (1 + ratios), ratios)
-
-
-def _widened(mask: np.ndarray) -> np.ndarray:
-    """True wherever the `NEARBY` window holds a True. Many times faster than SciPy's filters."""
-    mask = mask.copy()
-    for axis in (-2, -1):
-        lines = np.moveaxis(mask, axis, 0)
-        for _ in range(NEARBY // 2):
-            lines[1:] |= lines[:-1]
-            lines[:-1] |= lines[1:]
-    return mask

@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from segtools import graph_probabilities, grid_graph
+from segtools import graph_probabilities, grid_graph, random_walker
 from segtools.fast.walker import grid, steps
-from segtools.fast.walker.grid import EarlierWork, solve_grid
+from segtools.fast.walker.grid import solve_grid
+from segtools.walker.segment import repeated_walker
 
 
 def random_problem(rng, shape, n_classes, seeded, masked, decades):
@@ -147,27 +148,32 @@ def test_the_answer_does_not_depend_on_the_tiling():
 @settings(max_examples=25)
 @given(seed=st.integers(0, 2**32))
 def test_reusing_earlier_work_changes_no_bit(seed):
-    rng, earlier = np.random.default_rng(seed), EarlierWork()
-    down, across, classes = random_problem(rng, (60, 75), 3, 0.003, 0.02, 6)
+    rng = np.random.default_rng(seed)
+    image = np.where(rng.random((60, 75)) < 0.02, np.nan, rng.random((60, 75)))
+    seeds = rng.integers(1, 4, image.shape) * (rng.random(image.shape) < 0.003)
+    image[0, 0] = 0.5
+    walk = repeated_walker(image, 20)
     with mock.patch.object(grid, "TILE", 32):
-        for _ in range(8):  # paint, erase or mask; now and then a whole label goes
-            (top, left), (tall, wide) = rng.integers(classes.shape), rng.integers(1, 6, 2)
-            classes[top : top + tall, left : left + wide] = rng.integers(-1, 5)
-            classes[classes == rng.integers(1, 12)] = 0
-            problem = down, across, classes, max(classes.max(), 1)
-            found = solve_grid(*problem, earlier=earlier)
-            np.testing.assert_array_equal(found, solve_grid(*problem))
+        for _ in range(8):  # paint or erase; now and then a whole label goes
+            (top, left), (tall, wide) = rng.integers(seeds.shape), rng.integers(1, 6, 2)
+            seeds[top : top + tall, left : left + wide] = rng.integers(5)
+            seeds[seeds == rng.integers(1, 12)], seeds[0, 0] = 0, 3
+            found, expected = walk(seeds), random_walker(image, seeds, beta=20)
+            np.testing.assert_array_equal(found.probabilities, expected.probabilities)
+            np.testing.assert_array_equal(found.labels, expected.labels)
 
 
-def test_a_new_seed_redoes_only_the_boxes_around_it():
-    down, across, classes = random_problem(np.random.default_rng(0), (90, 90), 2, 0.003, 0, 2)
-    earlier = EarlierWork()
-    with mock.patch.object(grid, "TILE", 32):
-        solve_grid(down, across, classes, 2, earlier=earlier)
-        before, classes[30, 21] = dict(earlier.boxes), 1
-        solve_grid(down, across, classes, 2, earlier=earlier)
-    redone = [box for box, work in earlier.boxes.items() if work is not before[box]]
-    assert len(before) > 50 and len({box[2:] for box in redone}) == len(redone)  # one of each size
+def test_a_new_seed_redoes_one_box_of_each_size():
+    walk = repeated_walker(np.random.default_rng(0).random((90, 90)), 20)
+    seeds = np.zeros((90, 90), int)
+    seeds[0], seeds[-1] = 1, 2
+    removals = mock.Mock(wraps=steps.remove_pixels)
+    with mock.patch.multiple(grid, TILE=32, remove_pixels=removals):
+        walk(seeds)
+        first, seeds[30, 21] = removals.call_count, 1
+        walk(seeds)
+    sizes = [call.args[1][2:] for call in removals.call_args_list[first:]]
+    assert first > 50 and len(set(sizes)) == len(sizes) > 0
 
 
 @pytest.mark.parametrize("tile", [32, 512])

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from numba.core.event import install_recorder
 from numpy.typing import ArrayLike
 
 from segtools import (
@@ -15,7 +16,6 @@ from segtools import (
     random_walker,
     statistical_snake,
 )
-from segtools.fast.compiling import record_compiling
 from segtools.features import FEATURES
 from segtools.inputs import as_seeded, check_choice, valid_pixels
 from segtools.results import Result
@@ -98,7 +98,7 @@ def compare_methods(
 
 def _try(method: Callable[[], np.ndarray], photo: np.ndarray) -> Trial:
     try:
-        with record_compiling() as compiling:
+        with install_recorder("numba:compiler_lock") as compiling:
             mask, seconds = _timed(method)
         if compiling.buffer:  # that timed the compiler
             mask, seconds = _timed(method)

@@ -23,17 +23,12 @@ def add_moments(labels: ndarray, sums: ndarray) -> None:
     """For each positive label of a volume, the sums of 1, z, y, x, zz, zy, zx, yy, yx and xx."""
     for z in range(labels.shape[0]):
         for y in range(labels.shape[1]):
-            n, x, xx = 0, 0, 0  # of one run of pixels
-            for column in range(labels.shape[2]):
-                label = labels[z, y, column]
-                if not label:
-                    continue
-                n, x, xx = n + 1, x + column, xx + column * column
-                if column + 1 == labels.shape[2] or labels[z, y, column + 1] != label:
-                    terms = (n, n * z, n * y, x, n * z * z, n * z * y, z * x, n * y * y, y * x, xx)
-                    for term in range(10):
-                        sums[uintp(label), term] += terms[term]
-                    n, x, xx = 0, 0, 0
+            for x in range(labels.shape[2]):
+                label = uintp(labels[z, y, x])
+                if label:
+                    terms = (np.int64(1), z, y, x, z * z, z * y, z * x, y * y, y * x, x * x)
+                    for column in range(10):
+                        sums[label, column] += terms[column]
 
 
 @register_jitable

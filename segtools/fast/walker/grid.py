@@ -20,19 +20,7 @@ WORTH_THREADS = 30_000  # unknown pixels
 # theirs, and work them out again when they are needed. Tiles of half the side make that cheaper.
 MOST_KEPT = 2_200_000
 
-
-class EarlierWork:
-    """The removed boxes of one grid's last solve. A box whose seeds have not changed is reused."""
-
-    def __init__(self) -> None:
-        self.boxes: dict[Box, tuple[Remainder, Factors]] = {}
-        self._classes = np.zeros((), int)
-
-    def follow(self, classes: np.ndarray) -> None:
-        """Forget the boxes that the new `classes` outdate."""
-        changed = np.divmod(np.flatnonzero(classes != self._classes), classes.shape[1])
-        self.boxes = {box: work for box, work in self.boxes.items() if not box.touches(*changed)}
-        self._classes = classes.copy()
+Removed = dict[Box, tuple[Remainder, Factors]]
 
 
 def solve_grid(
@@ -41,7 +29,7 @@ def solve_grid(
     classes: np.ndarray,
     n_classes: int,
     priors: np.ndarray | None = None,
-    earlier: EarlierWork | None = None,
+    removed: Removed | None = None,
 ) -> np.ndarray:
     """The chance that a walker from each pixel meets each class first.
 
@@ -57,8 +45,8 @@ def solve_grid(
     n_classes : int
     priors : (n_classes, H, W) array, optional
         Nonnegative weights of extra edges from each pixel straight to each class [1]_.
-    earlier : optional
-        Kept from one call to the next, while only the `classes` change.
+    removed : dict, optional
+        Keeps each box's work for the next call. Delete the boxes that a changed class touches.
 
     Returns
     -------
@@ -70,13 +58,10 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     grid = Grid(down, across, classes, n_classes, priors)
-    earlier = earlier if grid.unknown_count <= MOST_KEPT else None
-    if earlier:
-        earlier.follow(classes)
     # Only a large image has fronts for NumPy's product.
     one_thread = one_blas_thread() if classes.size > 1 << 19 else nullcontext()
     with progress("Random walker") as advance, one_thread:
-        _, put_back = _remove(grid, Box.around(*classes.shape), advance, earlier)
+        _, put_back = _remove(grid, Box.around(*classes.shape), advance, removed)
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
         for label, plane in enumerate(probabilities, start=1):
             np.equal(classes, label, out=plane)  # the seeds are certain
@@ -85,7 +70,7 @@ def solve_grid(
 
 
 def _remove(
-    grid: Grid, box: Box, advance: Callable[[], None], earlier: EarlierWork | None
+    grid: Grid, box: Box, advance: Callable[[], None], removed: Removed | None
 ) -> tuple[Remainder, Callable]:
     """Remove a box's halves, and then its separator.
 
@@ -97,8 +82,9 @@ def _remove(
     is_tile = box.side <= (TILE if keeps_tiles else TILE // 2)
     is_kept = keeps_tiles or not is_tile
     parts = [] if is_tile else box.halves()
-    halves = in_parallel(lambda half: _remove(grid, half, advance, earlier), parts, uses_threads)
-    if box not in (boxes := earlier.boxes if earlier else {}):
+    halves = in_parallel(lambda half: _remove(grid, half, advance, removed), parts, uses_threads)
+    boxes = removed if keeps_tiles and removed is not None else {}
+    if box not in boxes:
         boxes[box] = remove_pixels(grid, box, [each[0] for each in halves], is_kept)
     remainder, factors = boxes[box]
     kept, put_back_halves = factors if is_kept else None, [each[1] for each in halves]

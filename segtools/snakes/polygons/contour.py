@@ -12,7 +12,7 @@ from segtools.fast.snakes.edits import DROP, EDITS, MOVE
 from segtools.fast.snakes.patches import edit_segments
 from segtools.fast.snakes.segments import VACANT, Prices, as_graph, as_records
 from segtools.snakes.polygons.graph import HEAD, LEFT, TAIL, pen_strokes, rasterize, without_frame
-from segtools.snakes.polygons.pruning import touched_by_removal, without_faces
+from segtools.snakes.polygons.pruning import without_faces
 from segtools.snakes.polygons.tracing import trace
 
 ACTIONS = ("drop nodes", "move nodes", "merge nodes", "add nodes")
@@ -73,26 +73,17 @@ class PolygonContour:
             return
         settled: PolygonContour | None = None
         while contour is not settled:
-            for action, contour in contour.edited(EDITS, totals, settled):  # noqa: B020
+            for action, contour in contour.edited(EDITS, totals):  # noqa: B020
                 yield action, contour
             settled = contour
             while pruned := contour._pruned(totals):
                 yield "remove faces", (contour := pruned)
 
     def edited(
-        self,
-        edits: Sequence[int],
-        totals: np.ndarray,
-        settled: "PolygonContour | None" = None,
-        turns: int | None = None,
+        self, edits: Sequence[int], totals: np.ndarray, turns: int | None = None
     ) -> Iterator[tuple[str, "PolygonContour"]]:
-        """Take turns with some kinds of edit, until all have failed on every segment.
-
-        If this is a `settled` contour less some faces, only the segments they touched are tried.
-        """
+        """Take `turns` with some kinds of edit, or else until all have failed on every segment."""
         contour, segments = self, as_records(self.graph)
-        if settled is not None:
-            segments["tried"][~touched_by_removal(self.graph, settled.graph)] = -1
         watched = math.prod(self.shape) <= WATCHED_PIXELS
         for turn, edit in enumerate(itertools.islice(itertools.cycle(edits), turns)):
             if not np.any(~segments["tried"] & sum(1 << kind for kind in edits)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from segtools.shapes.lines import crossings
 from segtools.snakes.polygons.faces import faces, sides
-from segtools.snakes.polygons.graph import LEFT, OUTSIDE, numbered_nodes, relabeled
+from segtools.snakes.polygons.graph import LEFT, OUTSIDE, relabeled
 
 
 def without_faces(
@@ -38,13 +38,6 @@ def without_faces(
         renamed[chosen] = gains[chosen].argmax(axis=1)
         yield relabeled(by_face, renamed), lost[chosen, renamed[chosen]].sum()
         chosen = chosen[: len(chosen) // 2]
-
-
-def touched_by_removal(graph: np.ndarray, before: np.ndarray) -> np.ndarray:
-    """Which segments end at a node that has lost a segment since `before`."""
-    nodes, ends = numbered_nodes(np.vstack([graph, before]))
-    now, then = (np.bincount(e.ravel(), None, len(nodes)) for e in np.split(ends, [len(graph)]))
-    return (now < then)[ends[: len(graph)]].any(axis=1)
 
 
 def _evidence_by_face(by_face: np.ndarray, totals: np.ndarray, count: int) -> np.ndarray:

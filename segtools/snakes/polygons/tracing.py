@@ -28,32 +28,22 @@ def _runs_across(padded: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> n
     corner = (above[:, :-1] != above[:, 1:]) | (below[:, :-1] != below[:, 1:])
     row, first = np.nonzero(crack & corner[:, :-1])
     last = np.nonzero(crack & corner[:, 1:])[1] + 1
-    tail, head = (
-        _end(padded, rows, columns, row, first, 1),
-        _end(padded, rows, columns, row, last, -1),
-    )
-    return np.column_stack([*tail, *head, above[row, first + 1], below[row, first + 1]])
 
+    def end(column: np.ndarray, inward: int) -> tuple[np.ndarray, np.ndarray]:
+        """The coordinates of the ends of runs, which go on from there in the direction `inward`.
 
-def _end(
-    padded: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    row: np.ndarray,
-    column: np.ndarray,
-    inward: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The coordinates of the ends of runs, which go on from there in the direction `inward`.
+        Where the outline turns round a cell, its node moves a quarter of the way across that cell.
+        No cell changes region, but staircases flatten, and outlines that touch at a corner part.
+        """
+        top_left, top_right = above[row, column], above[row, column + 1]
+        falling = (top_left == below[row, column + 1]) & (top_left != OUTSIDE)
+        rising = (top_right == below[row, column]) & (top_right != OUTSIDE)
+        across = inward * (falling | rising)
+        down = np.where(falling, -across, across)
+        return (
+            rows[row] + CORNER_CUT * (rows[row + down] - rows[row]),
+            columns[column] + CORNER_CUT * (columns[column + across] - columns[column]),
+        )
 
-    Where the outline turns round a cell, its node moves a quarter of the way across that cell.
-    No cell changes region, but staircases flatten, and outlines that touch at a corner part.
-    """
-    top_left, top_right = padded[row, column], padded[row, column + 1]
-    falling = (top_left == padded[row + 1, column + 1]) & (top_left != OUTSIDE)
-    rising = (top_right == padded[row + 1, column]) & (top_right != OUTSIDE)
-    across = inward * (falling | rising)
-    down = np.where(falling, -across, across)
-    return (
-        rows[row] + CORNER_CUT * (rows[row + down] - rows[row]),
-        columns[column] + CORNER_CUT * (columns[column + across] - columns[column]),
-    )
+    sides = above[row, first + 1], below[row, first + 1]
+    return np.column_stack([*end(first, 1), *end(last, -1), *sides])

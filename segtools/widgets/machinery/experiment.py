@@ -14,7 +14,7 @@ from segtools.files.pictures import PALETTE, palette_png_bytes
 from segtools.inputs import as_viewed, check_choice, has_no_data, valid_pixels
 from segtools.plots.layers import Layer, Photo, Raster, Regions, Selection
 from segtools.plots.panels import Chart, Panel, Picture
-from segtools.resizing import enlarge_mask, resample_labels
+from segtools.resizing import resample, resample_labels
 from segtools.results import Result
 from segtools.shapes import check_on_image
 from segtools.widgets.machinery.outputs import frame_of, panel_of
@@ -197,7 +197,7 @@ class Experiment(Workspace):
         large = resample_labels(labels, self.subject.size)
         if len(values := np.unique(labels)) <= len(PALETTE):  # rounding off takes a pass for each
             for value in values:
-                np.copyto(large, value, where=enlarge_mask(labels == value, self.subject.size))
+                np.copyto(large, value, where=resample(labels == value, large.shape) > 0.5)
         return large * valid_pixels(self.image) if has_no_data(self.image) else large
 
     def mask_files(self, labels: Callable[[], np.ndarray], name: str = "") -> Files:
