@@ -65,12 +65,12 @@ def score(labels: np.ndarray, truth: np.ndarray | int) -> float:
     return object_scores(labels, truth).f1
 
 
-def trial(method: Method, pairs: Pairs) -> tuple[float, float]:
-    """The mean score, and the processor's milliseconds per image."""
-    start = time.process_time()
+def trial(method: Method, pairs: Pairs) -> tuple[float, float, float]:
+    """The mean score, and the milliseconds per image: on the clock, and on all cores together."""
+    start = time.perf_counter(), time.process_time()
     found = [method(image) for image, _ in pairs]
-    took = 1000 * (time.process_time() - start) / len(pairs)
-    return float(np.mean([*map(score, found, (truth for _, truth in pairs))])), took
+    took = 1000 * np.subtract((time.perf_counter(), time.process_time()), start) / len(pairs)
+    return float(np.mean([*map(score, found, (truth for _, truth in pairs))])), *took.tolist()
 
 
 def as_jpeg(image: np.ndarray) -> np.ndarray:
@@ -94,9 +94,9 @@ def real_rows(groups: dict[str, Sequence[Path]]) -> Iterator[list[object]]:
         for folder in folders:
             pairs = load_pairs(folder)
             change = changes(pairs)  # first, so that nothing is compiled while it is timed
-            mine, took = trial(ours, pairs)
-            theirs, peer_took = max(trial(peer, pairs) for peer in peers)
-            rows.append([mine, theirs, *change, took, peer_took / took])
+            mine, *took = trial(ours, pairs)
+            theirs, *peer_took = max(trial(peer, pairs) for peer in peers)
+            rows.append([mine, theirs, *change, took[0], *np.divide(peer_took, took)])
             yield [f"{folder.name} ({len(pairs)})", *rows[-1]]
         if rows:
             yield [f"**Mean, {group}**", *np.mean(rows, axis=0).tolist()]
@@ -134,6 +134,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if options.folders or options.unseen:
         header = ["Set", "Score", "Watershed's", "Crop, %", "JPEG, %", "ms", "Times as fast"]
+        header.append("The same, in processor time")
         rows = real_rows({"designed on": options.folders, "unseen": options.unseen})
         table("Real images; the watershed has its best polarity and min_distance", header, rows)
     header = ["Simulated scene", "Objects", "s, with the table", "MB", "Watershed, s"]

@@ -1,9 +1,10 @@
 """The snakes on real and on spoiled images, against Otsu's threshold and Chan–Vese.
 
-    python -m benchmarks.real_snakes [FOLDER ...]
+    python -m benchmarks.real_snakes [FOLDER or IMAGE ...]
 
 Each FOLDER holds images, each with a `NAME-truth.png` that is 0 on the background. A pattern such
-as `nuclei/fluorescent-*` takes a part of a folder. Simulated images and samples are always used.
+as `nuclei/fluorescent-*` takes a part of a folder. An IMAGE is only timed. Simulated
+images and samples are always used.
 """
 
 import io
@@ -117,7 +118,9 @@ def floods() -> Iterator[list[object]]:
 def main() -> None:
     names = "camera", "coins", "radar_coast"
     images = {name: [st.sample(name)] for name in names}
-    sets = {folder: with_truth(Path(folder)) for folder in sys.argv[1:]}
+    files = [name for name in sys.argv[1:] if Path(name).is_file()]
+    images |= {name: [st.brightness(st.load_image(name))] for name in files}
+    sets = {name: with_truth(Path(name)) for name in sys.argv[1:] if name not in files}
     rows = ([name, *np.mean([overlaps(*each) for each in sets[name]], axis=0)] for name in sets)
     columns = ["Set", *list(METHODS)[:3], "half_height", "Otsu", "Sauvola"]
     table("Real images: mean IoU", columns, rows)

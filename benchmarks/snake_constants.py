@@ -29,7 +29,7 @@ CONSTANTS = {
     "snakes.search": ["DEVIATIONS", "WIDEST_BLUR", "ROUNDS"],
     "snakes.starts": ["MOST_BLOCKS"],
     "snakes.pointing": ["EVIDENCE_SHARE"],
-    "snakes.free.contour": ["STALE", "DOUBTFUL"],
+    "snakes.free.contour": ["DOUBTFUL"],
     "snakes.free.level_set": ["MAX_SPEED", "PATIENCE"],
     "snakes.polygons.contour": ["LEAST_GAIN", "REPRICED_TURNS"],
     "fast.snakes.moves": ["FIRST_STEP", "LAST_STEP", "FIRST_SHIFT", "LAST_SHIFT", "SHALLOW"],

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.spatial.distance import cdist
 from skimage.draw import polygon2mask
 
@@ -115,6 +116,15 @@ def test_resizing_by_a_whole_factor(dtype):
     large = resample_labels(small, (6, 12))
     np.testing.assert_array_equal(large, small.repeat(3, 0).repeat(3, 1))
     np.testing.assert_allclose(shrink(large, (2, 4)), small, rtol=1e-6)
+
+
+@given(generators)
+def test_resampling_is_pillows_bilinear_resizing(rng):
+    old, new = (tuple(rng.integers(1, 60, 2).tolist()) for _ in range(2))
+    values = rng.random(old, np.float32)
+    expected = Image.fromarray(values).resize(new[::-1], Image.Resampling.BILINEAR)
+    np.testing.assert_allclose(resample(values, new), expected, atol=1e-6)
+    np.testing.assert_allclose(resample(np.stack([values] * 3), (2, *new))[1], expected, atol=1e-6)
 
 
 def test_an_enlarged_mask_is_nearer_the_true_shape_than_blocks_are():

@@ -8,12 +8,11 @@ from scipy import ndimage
 
 from segtools.fast.snakes.counting import count_levels, find_levels
 from segtools.fast.threads import in_parallel, row_bands
-from segtools.inputs import has_no_data, robust_range, valid_pixels
+from segtools.inputs import robust_range, valid_pixels
 from segtools.snakes.shading import NO_SHADING, Shading
 
 MAX_LEVELS = 256
-MAX_SAMPLE = 1 << 18
-RANKS_PER_LEVEL = 32
+LEAST_SAMPLE = 1 << 18  # about so many values choose the levels of a large image
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +74,11 @@ class Levels:
 
 def rank_levels(image: np.ndarray) -> Levels:
     """One level per value of a checked gray image, or 256 about equally full levels."""
-    sample = _sample(image)
-    ordered = np.sort(sample.astype(np.promote_types(sample.dtype, np.float32)))  # 8 bits are slow
-    if np.count_nonzero(ordered[1:] != ordered[:-1]) > MAX_LEVELS * RANKS_PER_LEVEL:
-        ordered = ordered[np.linspace(0, len(ordered) - 1, MAX_LEVELS * RANKS_PER_LEVEL, dtype=int)]
-    values, counts = np.unique(ordered, return_counts=True)
+    sample = image[valid_pixels(image)]
+    if (stride := len(sample) // LEAST_SAMPLE | 1) > 1:
+        sample = np.append(sample[::stride], [sample.min(), sample.max()])
+    sample = sample.astype(np.promote_types(image.dtype, np.float32))  # 8 bits sort far slower
+    values, counts = np.unique(sample, return_counts=True)
     values = values.astype(float)
     few = len(values) <= MAX_LEVELS
     first = np.arange(len(values)) if few else _equal_shares(counts, MAX_LEVELS)[:-1]
@@ -100,7 +99,7 @@ def without_hot_pixels(image: np.ndarray) -> np.ndarray:
     if not (far := (image < low) | (image > high)).any():
         return image
     around = ndimage.correlate(far.view(np.uint8), np.ones((3, 3), np.uint8), mode="constant")
-    return np.where(far & (around == 1), np.median(_sample(image)).astype(image.dtype), image)
+    return np.where(far & (around == 1), np.nanmedian(image).astype(image.dtype), image)
 
 
 def _equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:
@@ -111,15 +110,6 @@ def _equal_shares(counts: np.ndarray, shares: int) -> np.ndarray:
 
 def _middle_ranks(counts: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - counts / 2) / counts.sum()
-
-
-def _sample(image: np.ndarray) -> np.ndarray:
-    """All the values or, of a large image, a random sample and the two extremes."""
-    values = image[valid_pixels(image)] if has_no_data(image) else image.ravel()
-    if len(values) <= MAX_SAMPLE:
-        return values
-    chosen = np.random.default_rng(0).integers(len(values), size=MAX_SAMPLE)
-    return np.append(values[chosen], [values.min(), values.max()])
 
 
 def _edges(values: np.ndarray, first: np.ndarray) -> np.ndarray:

@@ -15,7 +15,6 @@ from segtools.snakes.polygons.tracing import trace
 
 LOG_8 = math.log(8)
 METHODS = {"cuts": move_by_cuts, "level_set": move_by_level_set}
-STALE = 0.1  # of the smaller region: once this much has moved, the laws need refitting
 DOUBTFUL = 1.5  # r, in units of the price of a pixel of contour
 
 
@@ -49,12 +48,8 @@ class FreeContour:
 
     def moves(self, evidence: np.ndarray) -> Iterator[tuple[str, "FreeContour"]]:
         grid = Grid(self.labels(), evidence[0], self.price)
-        inside, moved = np.count_nonzero(grid.mask()), 0
-        for changed in METHODS[self.method](grid):
+        for _ in METHODS[self.method](grid):
             yield "move the contour", replace(self, bits=np.packbits(grid.mask()))
-            moved += changed
-            if moved > STALE * min(inside, evidence.size - inside):
-                return
 
     def moved_once(self, evidence: np.ndarray) -> "FreeContour":
         return next((contour for _, contour in self.moves(evidence)), self)

@@ -15,16 +15,13 @@ from segtools.snakes.masks import PAIR_LENGTHS
 RADIUS = 2
 
 
-def move_by_cuts(grid: Grid) -> Iterator[int]:
-    """Cut along the whole contour, and again wherever the band's rim stopped it.
-
-    Yields the number of pixels that each cut has moved.
-    """
+def move_by_cuts(grid: Grid) -> Iterator[None]:
+    """Cut along the whole contour, and again wherever the band's rim stopped it."""
     seeds = grid.contour()
     while len(seeds):
         moved, stopped = zip(*(cut(grid, band) for band in grid.bands(seeds, RADIUS)), strict=True)
         if any(moved):
-            yield sum(moved)
+            yield
         seeds = np.sort(np.concatenate(stopped))
 
 

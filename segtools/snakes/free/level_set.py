@@ -14,8 +14,8 @@ MAX_SPEED = 3.0
 PATIENCE = 4  # rounds that may pass with no gain
 
 
-def move_by_level_set(grid: Grid) -> Iterator[int]:
-    """Advance the front by a pixel or two at a time, and yield how many pixels it has crossed."""
+def move_by_level_set(grid: Grid) -> Iterator[None]:
+    """Advance the front by a pixel or two at a time."""
     phi = grid.sides * np.float32(FAR)
     gained, best, idle = 0.0, -math.inf, 0
     while idle < PATIENCE and len(seeds := grid.contour()):
@@ -30,7 +30,7 @@ def move_by_level_set(grid: Grid) -> Iterator[int]:
         idle = 0 if gained - length > best + max(0.5, length / 500) else idle + 1
         best = max(best, gained - length)
         if moved:
-            yield moved
+            yield
 
 
 def _evolve(
