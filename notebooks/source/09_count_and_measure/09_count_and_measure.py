@@ -481,8 +481,9 @@ for start, stop in candidates:
 # It must still decide what to look for: bright things, dark things or a color, and of what size. It
 # tries each, and the parts **vote**. A vote is large for a round part with a long, sharp outline.
 # Brightness adds nothing, so a glaring rim cannot outvote the colonies, and something as wide as a
-# dish has no vote. The search is then repeated at the winners' size, and parts that are much smaller,
-# fainter or less round than the voters are left out. So are letters, which are less solid.
+# dish has no vote. The search is then repeated at the winners' size, if the vote was held at
+# another. Parts that are much smaller, fainter or less round than the voters are left out. So are
+# letters, which are less solid.
 
 # %% alt="The dish at four stages: each region in its own units, the distance map, basins and parts."
 colonies = count_objects(dish)
