@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
@@ -139,7 +140,8 @@ def main() -> None:
 
     def lessons(lab: Lab, cache: Path) -> Iterator[list[object]]:
         for source in SOURCES:
-            if needs_torch(source) or not source.name.startswith(tuple(sys.argv[1:]) or ""):
+            lacks_torch = needs_torch(source) and not find_spec("torch")
+            if lacks_torch or not source.name.startswith(tuple(sys.argv[1:]) or ""):
                 continue
             shutil.rmtree(cache, ignore_errors=True)
             with lab.open(notebook_path(source, False)) as notebook:
