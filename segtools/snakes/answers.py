@@ -104,7 +104,7 @@ def answer_of(snake: Snake, drawn: Drawn | None) -> Answer:
     if not glance.is_sharp(PROMISING):
         return glance
     if snake.method == "polygons" and not glance.is_sharp():  # cuts settle the doubt far sooner
-        trial = Answer(snake, from_automatic_starts(free, [first]), is_finished=False)
+        trial = Answer(free, from_automatic_starts(free, [first]))
         if trial.found and not trial.is_sharp():
             return trial
     return Answer(snake, from_automatic_starts(snake, itertools.chain([first], starts)))

@@ -59,8 +59,10 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
         if (history := _at_half_height(snake, heights, drawn))[-1].found:
             reason += " So the edge was put at half height."
             return Answer(snake, history, reason, edge_width(heights))
-    history = answer.history if answer.is_finished else from_start(answer.snake, drawn)
-    return Answer(answer.snake, history, f"{reason} Half height found nothing better.")
+    if not answer.is_finished or answer.snake.method != snake.method:
+        snake = replace(snake, model=answer.snake.model)
+        answer = Answer(snake, from_start(snake, drawn))
+    return replace(answer, reason=f"{reason} Half height found nothing better.")
 
 
 def _follows_the_light(grays: Grays, mask: np.ndarray) -> bool:

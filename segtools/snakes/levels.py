@@ -12,7 +12,7 @@ from segtools.inputs import robust_range, valid_pixels
 from segtools.snakes.shading import NO_SHADING, Shading
 
 MAX_LEVELS = 256
-LEAST_SAMPLE = 1 << 18  # about so many values choose the levels of a large image
+SAMPLE_SIZE = 1 << 18  # values that choose the levels of a large image
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +75,9 @@ class Levels:
 def rank_levels(image: np.ndarray) -> Levels:
     """One level per value of a checked gray image, or 256 about equally full levels."""
     sample = image[valid_pixels(image)]
-    if (stride := len(sample) // LEAST_SAMPLE | 1) > 1:
-        sample = np.append(sample[::stride], [sample.min(), sample.max()])
+    if len(sample) > 2 * SAMPLE_SIZE:
+        chosen = np.random.default_rng(0).integers(len(sample), size=SAMPLE_SIZE)
+        sample = np.append(sample[chosen], [sample.min(), sample.max()])
     sample = sample.astype(np.promote_types(image.dtype, np.float32))  # 8 bits sort far slower
     values, counts = np.unique(sample, return_counts=True)
     values = values.astype(float)
