@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import segtools
-from tools.lab import find_browser
+from tools.lab import find_browser, launch_browser
 from tools.lessons import ROOT, SOURCES
 
 site = pytest.importorskip("tools.site", reason="needs the site extra")
@@ -21,7 +21,7 @@ def visit(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     assert site.build(folder) == 0
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_browser())
+        browser = launch_browser(playwright)
         page = browser.new_page()
         page.route("http*://**", lambda route: route.abort())  # MathJax
 

@@ -41,6 +41,11 @@ def find_browser() -> str | None:
     return os.environ.get("SEGTOOLS_BROWSER") or next(found, None)
 
 
+def launch_browser(driver: Playwright, *flags: str) -> Browser:
+    """Headless Chromium, which reaches for no other host."""
+    return driver.chromium.launch(executable_path=find_browser(), args=[*_QUIET_BROWSER, *flags])
+
+
 @dataclass(frozen=True)
 class Server:
     """A running JupyterLab, whose notebooks are in `folder`."""
@@ -106,10 +111,8 @@ def running_lab(
     """`running_server` with Chromium. A process can have one Playwright `driver`, so share it."""
     with ExitStack() as stack:
         server = stack.enter_context(running_server(home, **environment))
-        chromium = (driver or stack.enter_context(sync_playwright())).chromium
-        browser = chromium.launch(executable_path=find_browser(), args=_QUIET_BROWSER)
-        stack.callback(browser.close)
-        yield Lab(server, browser)
+        driver = driver or stack.enter_context(sync_playwright())
+        yield Lab(server, stack.enter_context(launch_browser(driver)))
 
 
 @contextmanager

@@ -66,6 +66,17 @@ _WATCH = """(holder, trigger) => {
 }"""
 
 
+def outcome(page: Page, function: str, argument: object = None) -> Any:
+    """What the promise from a JavaScript `function` resolves to.
+
+    Chromium holds a resolved promise only weakly until it has reported it, and JupyterLab's own
+    microtasks can start a garbage collection in between. So the promise that Playwright waits for
+    settles in a task of its own.
+    """
+    alone = "() => new Promise((resume) => setTimeout(resume))"
+    return page.evaluate(f"(argument) => ({function})(argument).finally({alone})", argument)
+
+
 class NotebookPage:
     """One open notebook. `errors` collects uncaught JavaScript errors."""
 
@@ -77,7 +88,7 @@ class NotebookPage:
     def wait_until_ready(self) -> None:
         # Until the layout is restored, another page's notebook may be the current one.
         self.page.wait_for_function("window.jupyterapp")
-        self.page.evaluate("async () => { await jupyterapp.restored; }")
+        outcome(self.page, "async () => { await jupyterapp.restored; }")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
         kernel = _KERNEL.replace(".", "?.")
         is_ours = f"{_NOTEBOOK}?.context?.path === {json.dumps(self.name)}"
@@ -87,7 +98,7 @@ class NotebookPage:
     def command(self, name: str, **arguments: object) -> None:
         """Execute one of JupyterLab's commands, and wait for it."""
         script = "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }"
-        self.page.evaluate(script, [name, arguments])
+        outcome(self.page, script, [name, arguments])
 
     def run_all(self) -> None:
         """Run every cell, and fail if one raises."""
@@ -105,12 +116,12 @@ class NotebookPage:
 
     def kernel(self, method: str) -> None:
         """Call "restart" or "interrupt" on the kernel."""
-        self.page.evaluate(f"async () => {{ await {_KERNEL}.{method}(); }}")
+        outcome(self.page, f"async () => {{ await {_KERNEL}.{method}(); }}")
 
     def evaluate(self, expression: str) -> Any:
         """The value of a Python expression in the kernel, through JSON. Arrays become lists."""
         value = f"__import__('json').dumps({expression}, default=lambda a: a.tolist())"
-        answer = self.page.evaluate(_EVALUATE, value)
+        answer = outcome(self.page, _EVALUATE, value)
         if answer["status"] != "ok":
             raise RuntimeError(f"{expression} raised {answer['ename']}: {answer['evalue']}")
         return json.loads(ast.literal_eval(answer["data"]["text/plain"]))
@@ -123,7 +134,7 @@ class NotebookPage:
         holder.evaluate(_WATCH, trigger)
         act()
         never = "new Promise((_, fail) => setTimeout(fail, 60000, 'the picture did not change'))"
-        return self.page.evaluate(f"Promise.race([window.latency, {never}])")
+        return outcome(self.page, f"() => Promise.race([window.latency, {never}])")
 
     @contextmanager
     def losing_requests(self) -> Iterator[None]:
@@ -135,7 +146,7 @@ class NotebookPage:
             self.page.evaluate("window.mendConnection()")
 
     def shut_down(self) -> None:
-        self.page.evaluate(f"async () => {{ await {_NOTEBOOK}?.sessionContext?.shutdown(); }}")
+        outcome(self.page, f"async () => {{ await {_NOTEBOOK}?.sessionContext?.shutdown(); }}")
 
 
 class ExplorerPage:
@@ -236,7 +247,7 @@ class ExplorerPage:
             fingers = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(each)]
             event = {"type": f"touch{phase}", "touchPoints": fingers}
             session.send("Input.dispatchTouchEvent", event)
-        self.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+        outcome(self.page, "() => new Promise(requestAnimationFrame)")
         self.settle()
 
     def part(self, panel: int = 0) -> list[list[float]]:
