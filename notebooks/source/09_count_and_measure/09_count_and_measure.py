@@ -336,7 +336,7 @@ assert np.allclose(measure_objects(labels, spacing=pixel)["area"], by_hand)  # s
 # A nucleus on the border has the wrong area, since part of it is out of view. `clear_border` removes
 # all such objects.
 
-# %% alt="Two histograms of area. The objects on the border account for most of the small areas."
+# %% alt="Two histograms of area. The objects on the border account for most of the smallest areas."
 areas = np.bincount(labels.ravel())[1:] * pixel**2
 is_whole = np.isin(np.arange(1, labels.max() + 1), clear_border(labels))
 
@@ -441,9 +441,9 @@ assert dish_mask.mean() > 0.7 and dish_labels.max() == 1
 #
 # Lower a threshold from the top. Regions appear, grow and join, and each is a **candidate** for an
 # object. A candidate either lies within another or is clear of it, so together they form a tree, the
-# **component tree**. Each bar below is a candidate, drawn at its threshold.
+# **component tree**. Each colored line below is a candidate, drawn at its threshold.
 
-# %% alt="A row of pixels with a low bump, and a tall one on a hill. Nested bars mark the candidates."
+# %% alt="A row of pixels with a low bump, and a tall one on a hill. Nested lines mark the candidates."
 row = np.array([0, 0, 3, 3, 0, 0, 1, 2, 3, 4, 4, 4, 9, 9, 4, 4, 4, 3, 2, 1, 0])
 candidates = {}
 for threshold in range(row.max()):
@@ -476,16 +476,15 @@ for start, stop in candidates:
 #
 # `count_objects` does this in two or three dimensions. It cuts the regions that it keeps at their
 # waists with a watershed, in which every peak gets a marker, and basins with no real waist between
-# them are merged again.
+# them are merged into *parts*.
 #
 # It must still decide what to look for: bright things, dark things or a color, and of what size. It
 # tries each, and the parts **vote**. A vote is large for a round part with a long, sharp outline.
 # Brightness adds nothing, so a glaring rim cannot outvote the colonies, and something as wide as a
-# dish has no vote. The search is then repeated at the winners' size, if the vote was held at
-# another. Parts that are much smaller, fainter or less round than the voters are left out. So are
-# letters, which are less solid.
+# dish has no vote. Parts that are much smaller, fainter or less round than the winners are left out,
+# as is lettering. Below, most parts are specks of that kind, and are not counted.
 
-# %% alt="The dish at four stages: each region in its own units, the distance map, basins and parts."
+# %% alt="The dish at four stages: regions at their own levels, distances, basins, and hundreds of parts."
 colonies = count_objects(dish)
 print(colonies.count, "counted. It looked for", colonies.looked_for)
 side_by_side(
@@ -592,7 +591,7 @@ assert max(tables, key=lambda each: np.median(each["diameter"]))["file"][0] == "
 # ## Where it fails
 #
 # Look at the stained image on the contact sheet. `count_objects` saw for itself that those nuclei are
-# darker than their ground. But where they pile up, its boundaries are guesses. Everything in this
+# darker than their ground. But it misses pale ones, and the central pile. Everything in this
 # lesson assumes objects that are roughly convex, lie side by side, and differ from the background in
 # brightness or color. Two nuclei that overlap without a waist look like one, a bent one looks like
 # two, and a branching cell, such as a neuron, is cut into many. For such images, people now train

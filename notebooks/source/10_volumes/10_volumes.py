@@ -78,7 +78,7 @@ strokes = [
 #
 # <details><summary>Answer</summary>
 #
-# Yes. On plane 40 they are separate dark spots, with no seed anywhere near. But they are the ends of
+# Yes. On plane 40 they are separate dark spots, with no seed inside them. But they are the ends of
 # two curved tubes, as the 3-D picture shows, and a walker can travel up a tube to the painted plane.
 #
 # </details>
@@ -286,7 +286,7 @@ for axes, (gap, values, mask, overlap) in zip(panels, views, strict=True):
     axes.imshow(side, cmap="gray", vmin=0, vmax=255)
     axes.contour(inside, [0.5], colors="orange", linewidths=1.5)
     axes.set(title=f"{gap} mm slices: Dice {overlap:.2f}", xlabel="row", ylabel="plane of 2 mm")
-figure.suptitle("From the side. Where a ventricle is thinner than a slice, it fades and is missed.")
+figure.suptitle("From the side. Thin parts fade and are missed, as are dark parts beyond them.")
 plt.show()
 
 # %% tags=["claim"]

@@ -45,7 +45,7 @@ from segtools.widgets import GraphCutExplorer, explore
 #
 # <details><summary>Answer</summary>
 #
-# It is the red part of the data term, pixel for pixel. The wood and the saucer share some colors, so
+# It is the red part of the data term, pixel for pixel. Wood, cup and spoon share some colors, so
 # the mask has specks and holes. As λ rises, the outline gets ever shorter, and most of them go.
 #
 # </details>

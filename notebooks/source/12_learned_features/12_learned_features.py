@@ -79,7 +79,7 @@ assert iou(bricks.preview.by_color.mask, oval) < 0.4 and iou(bricks.mask, oval) 
 # What differs between the regions is the direction of the joints, and a **filter** can measure that. Blur
 # the image with a Gaussian of width $\sigma$, and take its derivative in one direction. The response is
 # large, positive or negative, at edges that cross that direction. Square it, so that both signs count,
-# and average it over a neighborhood a little larger than one brick. The result is called the filter's
+# and average it over a neighborhood a little wider than one brick. The result is called the filter's
 # **energy**, which has nothing to do with the energy that a graph cut minimizes. We divide it by its mean and take $\log(1 + \cdot)$, so that a few strong edges do not
 # outweigh all the rest.
 
@@ -98,7 +98,7 @@ show(
     Picture("Their difference", Heat(down - across, "difference")),
     caption="The upright joints outside the oval excite one filter, and the level joints inside it the "
     "other. In the difference, the oval is plain to see.",
-    alt="Three maps: an oval that is dark, the same oval bright, and a bright oval on an even ground.",
+    alt="Three maps: an oval that is dark, the same oval bright, and a bright oval on a mottled ground.",
 )
 
 # %% tags=["claim"]
