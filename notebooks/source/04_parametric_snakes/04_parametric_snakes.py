@@ -483,7 +483,7 @@ show(
     columns=2,
     caption="As they found, a wrong model can fail badly. The Gamma model expects such wild noise that it "
     "dismisses the object as chance. The Gaussian model takes bright speckles for bits of object.",
-    alt="Four results. Those with the matching model are clean; one other is empty, and one is ragged.",
+    alt="Four results. Those with the matching model are clean; one other is empty, and one is speckled.",
 )
 
 # %% tags=["claim"]

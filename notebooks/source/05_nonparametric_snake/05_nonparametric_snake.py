@@ -246,11 +246,11 @@ for edges in [[0, 4], [0, 2, 4], [0, 1, 2, 3, 4]]:
 #
 # ### All three together
 #
-# Besides its estimate of length, `segtools` makes one more change to the paper. It first replaces
-# the values by their **ranks**: 0 for the darkest pixel, 1 for the next, and so on. It then groups
-# the ranks into $Q = 256$ equally full levels. That way the image's units cannot matter, and one
-# extremely bright pixel cannot squeeze all the others into a single level. Apart from that, our
-# formulas give exactly the library's number.
+# Unlike the paper, `segtools` first replaces the values by their **ranks**: 0 for the darkest pixel,
+# 1 for the next, and so on. It then groups the ranks into at most $Q = 256$ equally full levels.
+# That way the image's units cannot matter, and one extremely bright pixel cannot squeeze all the
+# others into a single level. On these levels, and for independent pixels, our formulas give exactly
+# the library's number.
 
 # %%
 speckle = noisy_image(scene(shape=(96, 128)), "gamma", 0.3)  # 48 pixels for each level
@@ -366,7 +366,7 @@ show(
         )
         for noise, curve in curves.items()
     ),
-    caption=f"From B = 0.2 up, the three stages are within {gaps[:, 2:].max():.1f} of the true distribution. "
+    caption=f"From B = 0.2 up, the three stages' error is within {gaps[:, 2:].max():.1f} points of the true distribution's. "
     "Curves leave the chart where some draws end with no object.",
     alt="For each noise, errors fall as B grows, and the three curves merge from B = 0.3.",
 )
@@ -446,8 +446,8 @@ weights = [0.5, 1, 1.5, np.log(8), 2.5, 3, 3.5, 5]
 sweeps = {f"B = {b}": [error("poisson", b, weight=w) for w in weights] for b in (0.55, 0.2)}
 show(
     error_chart("Poisson noise", "weight, nats per pixel", weights, sweeps, top=14, mark=np.log(8)),
-    caption="At both values of B, the error at log 8 (the vertical line) is within 1 of the least.",
-    alt="Errors drop steeply as the weight nears 2 and then flatten. At B = 0.2 they end high.",
+    caption="At both values of B, the error at log 8 (the vertical line) is within 1 point of the least.",
+    alt="Errors drop steeply as the weight nears 1 and then flatten. At B = 0.2 they end high.",
 )
 
 # %% tags=["claim"]

@@ -350,7 +350,7 @@ show(
         for name, three in threes.items()
     ),
     caption="Simulated regions that meet, nest, or run off the image. Over 99% of the pixels are right in each.",
-    alt="Three noisy images, each divided by straight lines into three tinted regions.",
+    alt="Three noisy images, each divided by straight lines into three regions.",
 )
 
 # %% tags=["claim"]
@@ -402,7 +402,7 @@ show(
     columns=3,
     caption="Red china, the inside of the cup, and table; stained and pale tissue; sky, grass and coat. "
     "A region is a distribution and not a thing, so each also takes in other things that look alike.",
-    alt="Three photos, and below them each in gray, cut by polygons into two or three tinted regions.",
+    alt="Three photos, and below them each in gray, cut by polygons into two or three regions.",
 )
 
 # %% tags=["claim"]

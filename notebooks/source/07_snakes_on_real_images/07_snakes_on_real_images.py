@@ -303,8 +303,8 @@ def at_half_height(smooth):
 
 
 # %% [markdown]
-# `segtools.half_height` does the same with more care. It finds the rough objects as lesson 9's counter
-# does, bright or dark and of any size. The snake then moves its contour to that height, and still
+# `segtools.half_height` does the same with more care. It finds the rough objects much like lesson 9's
+# counter, bright or dark and of any size. The snake then moves its contour to that height, and still
 # pays for its length. If half height finds nothing, the snake keeps its earlier answer. Here are five
 # micrographs. They were among the images that the method was designed on, so they illustrate it and
 # do not test it.
@@ -340,7 +340,7 @@ assert iou(half_height(nuclei).mask, statistical_snake(nuclei).mask) > 0.95
 #
 # ## Correlated noise
 #
-# The plain model also assumes that pixels are independent.
+# The paper also assumes that pixels are independent.
 # A description length adds up the pixels' costs, as if each were fresh evidence. But noise often
 # comes in grains that are wider than a pixel, so neighbors are **correlated**. Counting one grain ten
 # times over makes it look like an object.
@@ -380,9 +380,9 @@ show(
 assert np.isclose(careful.correlation, area, rtol=0.3) and fooled.found and not careful.found
 
 # %% [markdown]
-# Every step of the snake scores the image as if it had $N / A$ larger pixels. It divides the pixels'
-# code length $\Delta_S$ by $A$, and the contour's length by $\sqrt{A}$, which is the width of such a
-# pixel.
+# Even with `plain=True`, `segtools` scores the image as if it had $N / A$ larger pixels. It divides
+# the pixels' code length $\Delta_S$ by $A$, and the contour's length by $\sqrt{A}$, which is the
+# width of such a pixel.
 #
 # ### When two description lengths cannot be compared
 
@@ -410,7 +410,7 @@ assert fooled.description_length > 10 * careful.description_length
 #
 # <details><summary>Answer</summary>
 #
-# They vanish, the smallest first, and the coast gets smoother. A lake's evidence is divided by $A$,
+# Most of them vanish, and the coast gets smoother. A lake's evidence is divided by $A$,
 # and the price of its outline only by $\sqrt{A}$. Too large an $A$ loses real detail, just as too
 # small an $A$ invents some. In this image, neighbors happen to be nearly independent.
 #
@@ -522,8 +522,8 @@ show(
     Picture("Start on the sky", Photo(camera), Selection(guided)),
     Picture("Saturation, start on the face", Photo(cat), Selection(fur)),
     caption="Left alone, the snake picks what is dark. Pointed at the sky, it finds the sky. "
-    "Pointed at the cat, it loses the pale fur. Lesson 8 has a tool for that.",
-    alt="The cameraman selected, the sky selected, and a cat with its pale patches left out.",
+    "Pointed at the cat, it takes the room too. Lesson 8 has a tool for that.",
+    alt="The cameraman selected, the sky selected, and a cat selected with the room, without its darkest stripes.",
 )
 
 # %% tags=["claim"]
@@ -631,8 +631,8 @@ assert counts[0] > 1.5 * counts[2] and counts[2] > counts[-1]
 
 # %% [markdown] tags=["written"]
 # <!-- BEGIN SOLUTION -->
-# For small areas the IoU hardly changes, and is above the threshold's. But an area of 1 gives far
-# more pieces. Each grain of speckle is then counted several times over, so dark specks pay for an
+# For small areas the IoU hardly changes, and is above the threshold's. But an area of 1 gives many
+# false pieces. Each grain of speckle is then counted several times over, so dark specks pay for an
 # outline. They are too small for the IoU to notice. With a large area, a flooded field's evidence is
 # divided by $A$ while its outline's price falls only as $\sqrt{A}$. Whole fields no longer pay, so
 # they are lost or merged with their neighbors, and the IoU collapses.

@@ -333,8 +333,8 @@ show(
     Picture("Islands", Photo(cup), Regions(islands, opacity=1)),
     scored("Connected", connected),
     caption=f"{islands.mean():.1%} of the pixels lay in islands (blue). Giving them up wins back "
-    "the spoon. A mistake that touches the object's own piece is no island, and stays.",
-    alt="A selection with holes and specks, those holes and specks in blue, and a solid selection.",
+    "the spoon's bowl. A mistake that touches the object's own piece is no island, and stays.",
+    alt="A selection with a hole at the spoon, that hole in blue, and a solid selection.",
 )
 
 # %% tags=["claim"]
@@ -458,8 +458,8 @@ assert missed[200:260, 90:160].all() and np.mean(shadowed[~truth]) > 0.03 and sh
 #
 # <details><summary>Answer</summary>
 #
-# No. The object is white, red and black, so the photo has a shorter description if it is split
-# elsewhere. A snake takes your stroke as a hint, and is free to leave it.
+# No. The object is white, red and black, and no one feature sets all three apart from the table.
+# A snake takes whatever is like your stroke, wherever it lies.
 #
 # </details>
 
@@ -681,7 +681,7 @@ assert low[0] > 0.85 and high[0] < 0.5 and high[1] > 0.95 and low[1] < 0.85, (lo
 # 3. Correct the largest mistake first, with a short stroke in its middle.
 # 4. **Save cut-out** gives a full-size PNG with the background transparent.
 #
-# To practice first, win back the rest of this man's face.
+# To practice first, win back this man's face.
 
 # %% tags=["image"]
 photo = sample("camera")  # or: load_image("mine.jpg")
