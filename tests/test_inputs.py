@@ -55,6 +55,15 @@ def test_a_fill_is_found_and_has_no_say(border, value):
     assert np.abs(to_8_bit(image).astype(int) - to_8_bit(NOISY))[~fill].max() < 8
 
 
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+def test_a_value_far_below_the_data_is_a_fill_away_from_the_border_too(dtype):
+    image = np.where(DISC, -9999, NOISY).astype(dtype)
+    np.testing.assert_array_equal(inputs.border_fill(image), DISC)
+    assert inputs.robust_range(image) == (image[~DISC].min(), image[~DISC].max())
+    assert not inputs.border_fill(np.where(DISC, -9999, 5).astype(dtype)).any()  # a drawing
+    assert not inputs.border_fill((NOISY - 9999 * DISC).astype(dtype)).any()  # a dark object
+
+
 def test_a_black_background_is_not_a_fill():
     cells = np.hypot(ROWS % 32 - 16, COLUMNS % 32 - 16) < 9
     clipped = np.maximum(NOISY - 105, 0).round()

@@ -14,6 +14,7 @@ from segtools.inputs.no_data import valid_pixels
 LOW_FILL, HIGH_FILL = -99, 9999  # apart from 0 and −1, fills are numbers such as −9999 and 65535
 # A scene turned by 45° covers half of its file. Anything smaller is an object on a plain ground.
 SMALLEST_SCENE = 0.45
+SPOT = 4 * 4  # pixels; fewer are dead pixels
 SHORTEST_SIDE = 9  # pixels along the border; clipped noise makes shorter runs of zeros
 
 
@@ -39,7 +40,7 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
 
     # How far the scene's values lie from the padding's: at least, and at most.
     near, far = np.percentile(np.abs(sample - value), [2, 98])
-    if value <= LOW_FILL and near > far / 2:
+    if value <= LOW_FILL and near > far / 2 and np.ptp(sample):
         return padding
     is_saturation = value > 0 and near <= far / 2
     # In a drawing of a few flat colors, black is one of them, unless it frames the others.
@@ -53,7 +54,10 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
 
 
 def _candidate_value(channels: np.ndarray) -> float | None:
-    """The usual fill value that is commonest along the border, if it is at all common there."""
+    """A very low value that many pixels share, or else a usual fill that lines the border."""
+    least = np.nanmin(channels).item() if channels.dtype.kind in "if" else 0
+    if least <= LOW_FILL and np.count_nonzero(channels[..., 0] == least) >= SPOT:
+        return least
     border = _border(channels)
     usual = border[(border[:, 0] <= 0) | (border[:, 0] >= HIGH_FILL)]
     values, counts = np.unique(usual[(usual == usual[:, :1]).all(axis=1), 0], return_counts=True)
