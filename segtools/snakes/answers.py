@@ -1,6 +1,7 @@
 """A snake's answer under one model, and the test of whether its contour follows a real step."""
 
 import itertools
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,8 +21,7 @@ from segtools.snakes.starts import (
 )
 
 SHARP = 0.95  # the least sharpness of a real step
-GRAINY = 0.5  # the same, where grains of noise may have softened it
-PROMISING = 0.6  # of those: a start with less has no step near it
+PROMISING = 0.6  # of that: a start with less has no step near it
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +65,16 @@ class Answer:
         return sharpness(self.levels, labels > 0, where)
 
     def is_sharp(self, share: float = 1) -> bool:
-        """Whether the contour has that `share` of a real step's sharpness."""
+        """Whether the contour has that `share` of a real step's sharpness.
+
+        Grains of noise can soften a step, but only as far as the two laws overlap.
+        """
         value, error = self.sharpness
         if value * (1 + error) >= SHARP * share:
             return True
-        return value >= GRAINY * share and not is_not_noise(self.levels)
+        outside, inside = self.history[-1].fit.laws
+        overlap = math.exp(-outside.distance(inside))
+        return value >= (SHARP - overlap) * share and not is_not_noise(self.levels)
 
     def verdict(self, meant: np.ndarray | None) -> tuple[bool, str]:
         """Whether the contour follows a real step around what was `meant`, and that in words."""

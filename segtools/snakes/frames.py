@@ -31,7 +31,7 @@ def frame_pixels(image: np.ndarray) -> np.ndarray:
         black, dark = (
             (image < limit * typical) & (image > -limit * typical) for limit in (BLACK, DARK)
         )
-        black &= ~frame
+        dark &= ~frame
         frame = frame | _strips(black, dark)[:, None] | _strips(black.T, dark.T)
     return frame & ~frame.all()
 
@@ -40,7 +40,9 @@ def _strips(black: np.ndarray, dark: np.ndarray) -> np.ndarray:
     """The rows that are black from end to end, provided that the rows beside them are not dark.
 
     Beside a frame the scene begins at once. A black background goes on around the objects.
+    A fill is not `dark`: a row that it covers whole is exact, and has no fringe.
     """
-    strips = ndimage.maximum_filter(black.mean(axis=1) > 0.95, 2 * FRINGE + 1)
+    strips = (black.mean(axis=1) > 0.95) & dark.any(axis=1)
+    strips = ndimage.maximum_filter(strips, 2 * FRINGE + 1)
     beside = ndimage.maximum_filter(strips, 3) & ~strips
     return strips & beside.any() & np.all(dark[beside].mean(axis=1) < 0.5)

@@ -276,7 +276,7 @@ def test_one_color_of_a_large_mosaic_is_enough():
     assert st.anmp(st.statistical_snake(np.where(missing, np.nan, image)).mask, disc & ~missing) < 6
 
 
-@both_snakes
+@pytest.mark.parametrize("snake", [st.statistical_snake, st.polygon_snake, st.half_height])
 @pytest.mark.parametrize(
     "spoil", [bytes_of, lambda a: bytes_of(a + 4 + noise(2)), lambda a: jpeg(a, 60)]
 )
