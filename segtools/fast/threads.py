@@ -4,9 +4,10 @@ import functools
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -15,8 +16,12 @@ _AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") el
 # joblib sets numba's variable in its workers. Past eight cores, memory is the bottleneck.
 CORES = min(int(os.environ.get("NUMBA_NUM_THREADS") or _AVAILABLE or 1), 8)
 
-# A context. NumPy's own threads would compete with ours, or on a small product only wait.
-one_blas_thread = functools.partial(threadpool_limits, 1, "blas")
+_libraries = functools.cache(ThreadpoolController)  # finding them takes a millisecond
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """NumPy's own threads would compete with ours, or on a small product only wait."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 @functools.cache

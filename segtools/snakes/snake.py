@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segtools.fast.progress import progress
+from segtools.fast.threads import one_blas_thread
 from segtools.inputs import MAX_PIXELS, as_count, as_gray, as_number, check_choice, with_no_data
 from segtools.snakes.answers import Answer
 from segtools.snakes.drawn import start_from_mask, start_from_polygons
@@ -174,7 +175,8 @@ def _fit(
 ) -> Answer:
     """Either snake's answer. `laws` are keywords of `prepare`, and `options` of `Snake`."""
     read_start = start_from_polygons if method == "polygons" else start_from_mask
-    with progress("Polygon snake" if method == "polygons" else "Statistical snake") as advance:
+    title = "Polygon snake" if method == "polygons" else "Statistical snake"
+    with progress(title) as advance, one_blas_thread():
         for scene in without_and_with_frame(gray):
             view = View.of(scene)
             image = view.apply(scene)

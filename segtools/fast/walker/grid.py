@@ -5,7 +5,6 @@ to separate threads. A small box, a *tile*, is done in one go.
 """
 
 from collections.abc import Callable
-from contextlib import nullcontext
 
 import numpy as np
 
@@ -58,9 +57,7 @@ def solve_grid(
     .. [1] L. Grady, "Multilabel Random Walker Image Segmentation Using Prior Models", CVPR 2005.
     """
     grid = Grid(down, across, classes, n_classes, priors)
-    # Only a large image has fronts for NumPy's product.
-    one_thread = one_blas_thread() if classes.size > 1 << 19 else nullcontext()
-    with progress("Random walker") as advance, one_thread:
+    with progress("Random walker") as advance, one_blas_thread():
         _, put_back = _remove(grid, Box.around(*classes.shape), advance, removed)
         probabilities = np.empty((n_classes, *classes.shape), np.float32)
         for label, plane in enumerate(probabilities, start=1):
