@@ -3,6 +3,7 @@
 import base64
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -78,7 +79,7 @@ def picture_bundle(
     return {"image/png": picture, "text/plain": alt}, {"image/png": {"alt": alt}}
 
 
-def draw_figure(panels: Sequence[Panel], columns: int | None = None, footer: str = "") -> Figure:
+def draw_figure(panels: Sequence[Panel], columns: int | None = None, *footer: str) -> Figure:
     """Lay panels out in rows of equal height. Margins are fixed, as automatic layout is slow."""
     columns = columns or len(panels)
     rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
@@ -88,13 +89,12 @@ def draw_figure(panels: Sequence[Panel], columns: int | None = None, footer: str
     height = min(
         TALLEST_INCHES, *((WIDTH_INCHES - len(row) * (left + right)) / sum(row) for row in aspects)
     )
-    size = (
-        max(height * sum(row) + len(row) * (left + right) for row in aspects),
-        len(rows) * (above + height + below) + sum(bar) + 0.2 * bool(footer),
-    )
+    width = max(height * sum(row) + len(row) * (left + right) for row in aspects)
+    letters = max(int(15 * width), 40)
+    lines = [line for text in footer for line in textwrap.wrap(text, letters, max_lines=5)]
+    size = width, len(rows) * (above + height + below) + sum(bar) + 0.17 * len(lines)
     figure = Figure(figsize=size, facecolor="white")
-    if footer:
-        figure.text(0.5, 0.06 / size[1], footer, ha="center", fontsize=8, color="dimgray")
+    figure.text(0.5, 0.06 / size[1], "\n".join(lines), ha="center", size=8, parse_math=False)
 
     def place(*inches: float) -> Axes:
         axes = figure.add_axes(tuple(np.divide(inches, size * 2)))

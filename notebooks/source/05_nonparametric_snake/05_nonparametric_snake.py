@@ -305,6 +305,9 @@ assert result.laws[0].steps < best < 20
 # 2. Hold the contour, and choose the number of steps and their edges.
 # 3. Fit the contour again, with those steps.
 #
+# `segtools` ends by smoothing the outline where the evidence is weak, since Δ cannot tell a ragged
+# staircase of pixels from a straight one.
+#
 # The alternative is a single fit, with a step for each of the 256 levels. In the charts, notice that
 # stage 2 spends its steps where the two regions overlap. A tail belongs to one region alone, so one
 # step is enough to say so, however poorly it follows the histogram.

@@ -528,7 +528,7 @@ show(
 
 # %% tags=["claim"]
 assert iou(unguided, camera < 100) > 0.8 and guided[:50].mean() > 0.9 and guided[300:].mean() < 0.05
-assert 0.02 < fur[100:, 50:350].mean() < 0.9
+assert 0.5 < fur[100:, 50:350].mean() < 0.9 < fur[:110, 400:].mean()
 
 # %% [markdown]
 # ## Exercises
@@ -594,8 +594,8 @@ check.slopes_and_contrast(slopes_and_contrast)
 #
 # `flooded_fields` simulates a radar image of flooded farmland, with correlated speckle. Run the plain
 # snake on it with `correlation` set to 1, 2, 4, 8, 16 and 32. Plot the IoU of its darker region with
-# `water`, and add a line for the darker side of `mean_and_otsu`. Also print into how many pieces
-# `ndimage.label` divides each mask.
+# `water`, and add a line for the darker side of `mean_and_otsu`. Also count each mask's false
+# pieces: those of `ndimage.label` that hold no water.
 
 # %%
 flood, water = flooded_fields(texture=3)
@@ -612,8 +612,9 @@ for area in areas:
     mask = statistical_snake(flood, plain=True, correlation=area).mask
     dark = mask if mask.any() and flood[mask].mean() < flood.mean() else ~mask
     overlaps.append(iou(dark, water))
-    counts.append(ndimage.label(dark)[1])
-print("Pieces:", counts, "and in truth", ndimage.label(water)[1])
+    pieces, count = ndimage.label(dark)
+    counts.append(count - len(np.unique(pieces[dark & water])))
+print("False pieces:", counts)
 figure, axes = plt.subplots(figsize=(6.5, 3), layout="constrained")
 axes.semilogx(areas, overlaps, "o-", label="snake")
 axes.axhline(iou(~mean_and_otsu(flood), water), color="black", linestyle=":", label="mean and Otsu")
@@ -624,7 +625,7 @@ plt.show()
 
 # %% tags=["claim"]
 assert min(overlaps[:3]) > iou(~mean_and_otsu(flood), water) > overlaps[-1]
-assert counts[0] > 1.5 * counts[2] and counts[2] > counts[-1]
+assert counts[0] > 4 * counts[2] and counts[2] >= counts[-1]
 
 # %% [markdown]
 # Explain what you see. What goes wrong at each end, and why does the IoU show only one of the two?

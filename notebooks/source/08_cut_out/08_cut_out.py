@@ -345,7 +345,7 @@ assert np.sum(connected != truth) > 2000
 
 # %% [markdown]
 # Some holes are real, such as the one in a ring. So `cut_out` leaves a hole open if its colors are
-# clearly the background's.
+# clearly the background's. That can mislead: the table's reflection in the cup's right side stays open.
 #
 # ## Steps 5 and 6: refit, then sharpen
 #
@@ -379,6 +379,7 @@ show(
 # %% tags=["claim"]
 scores = [iou(mask, truth) for mask in stages.values()]
 assert scores[:3] == sorted(scores[:3]) and abs(scores[3] - scores[2]) < 0.02, scores
+assert not result.mask[200:225, 350:380].all()  # the reflection
 assert scores[4] > 0.97 and 0 < scores[4] - scores[3] < 0.02, scores
 
 # %% [markdown]

@@ -70,7 +70,7 @@ def patches(image, percent_of_brightest=20):
     return {"Patches": found, "Count": f"{found.max()} patches"}
 
 
-explore(patches, photo, percent_of_brightest=(1, 99))
+explore(patches, gray, percent_of_brightest=(1, 99))
 
 # %% tags=["claim"]
 tried = [patches(photo, percent)["Patches"] for percent in range(5, 80, 5)]
@@ -484,20 +484,21 @@ for start, stop in candidates:
 # dish has no vote. Parts that are much smaller, fainter or less round than the winners are left out,
 # as is lettering. Below, most parts are specks of that kind, and are not counted.
 
-# %% alt="The dish at four stages: regions at their own levels, distances, basins, and hundreds of parts."
+# %% alt="The dish at four stages: regions at their own levels, distances, hundreds of parts, and the colonies."
 colonies = count_objects(dish)
 print(colonies.count, "counted. It looked for", colonies.looked_for)
 side_by_side(
     {
         "Each at its own level": colonies.stages["flattened"],
         "Distance": colonies.stages["distance"],
-        "Basins": colored(colonies.stages["basins"]),
-        "Merged": colored(colonies.stages["merged"]),
+        "Parts": colored(colonies.stages["merged"]),
+        "Counted": colored(colonies.labels),
     }
 )
 
 # %% tags=["claim"]
 assert 70 <= colonies.count <= 80 and colonies.looked_for.startswith("dark")
+assert colonies.stages["merged"].max() > 2 * colonies.count
 
 # %% [markdown]
 # ## Look, and correct
@@ -586,6 +587,8 @@ if tables:
 
 # %% tags=["claim"]
 assert max(tables, key=lambda each: np.median(each["diameter"]))["file"][0] == "large.png"
+stained = count_objects(load_image(sample_folder("nuclei") / "stained.png"))
+assert stained.looked_for.startswith("dark") and stained.mask[130:150, 185:210].mean() < 0.5
 
 # %% [markdown]
 # ## Where it fails

@@ -556,7 +556,7 @@ mine = GraphCutExplorer(
     photo,
     [
         Stroke([(30, 30), (30, 480), (480, 480), (490, 200)] * scale, radius=4, label=1),
-        Stroke([(90, 210), (200, 120), (420, 60)] * scale, radius=4, label=2),
+        Stroke([(170, 240), (90, 210), (200, 120), (420, 60)] * scale, radius=4, label=2),
     ],
 )
 mine

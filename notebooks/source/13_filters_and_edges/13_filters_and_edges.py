@@ -58,13 +58,13 @@ def otsu_mask(gray):
 
 def blur_and_threshold(image, sigma=2.0):
     blurred = ndimage.gaussian_filter(gray_of(image), sigma)
-    return {"Blurred": blurred, "Mask": otsu_mask(blurred)}
+    return {"Blurred": blurred, "Mask": otsu_mask(blurred).astype(int)}  # labels get an outline
 
 
 explore(blur_and_threshold, dim, sigma=(0, 10, 0.5))
 
 # %% tags=["claim"]
-sharp, good, swollen = (blur_and_threshold(dim, sigma)["Mask"] for sigma in (0, 2, 10))
+sharp, good, swollen = (blur_and_threshold(dim, sigma)["Mask"] > 0 for sigma in (0, 2, 10))
 assert ndimage.label(sharp & ~truth)[1] > 200 and (~sharp[truth]).mean() > 0.2
 assert iou(good, truth) > 0.85
 assert swollen.sum() > 1.15 * truth.sum()

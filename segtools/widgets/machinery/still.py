@@ -31,7 +31,8 @@ def still_bundle(frame: Frame) -> tuple[Json, Json]:
     """The data and the metadata of the picture."""
     titles = "; ".join(panel.title for panel in frame.panels)
     alt = f"Still picture of an interactive explorer: {titles}."
-    return picture_bundle(draw_figure(frame.panels, frame.columns, _FOOTER), alt, LARGEST_PICTURE)
+    figure = draw_figure(frame.panels, frame.columns, frame.message, _FOOTER)
+    return picture_bundle(figure, alt, LARGEST_PICTURE)
 
 
 def stand_in(data: Json, metadata: Json) -> Json:
