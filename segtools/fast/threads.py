@@ -2,9 +2,10 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -17,11 +18,22 @@ _AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") el
 CORES = min(int(os.environ.get("NUMBA_NUM_THREADS") or _AVAILABLE or 1), 8)
 
 _libraries = functools.cache(ThreadpoolController)  # finding them takes a millisecond
+_limits, _limits_lock = [], threading.Lock()
 
 
-def one_blas_thread() -> AbstractContextManager[object]:
-    """NumPy's own threads would compete with ours, or on a small product only wait."""
-    return _libraries().limit(limits=1, user_api="blas")
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """NumPy's own threads would compete with ours, or on a small product only wait.
+
+    The limit holds for the whole process. So of overlapping calls, the last to end lifts it.
+    """
+    with _limits_lock:
+        _limits.append(_libraries().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _limits_lock:
+            _limits.pop().restore_original_limits()
 
 
 @functools.cache

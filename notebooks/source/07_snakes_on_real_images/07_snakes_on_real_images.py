@@ -125,9 +125,9 @@ assert statistical_snake(noisy_image(scene(), "gamma", 0.3)).answered_by == "pla
 # %% [markdown]
 # `segtools` compares whole distributions in place of means, so that it also sees a step in the
 # noise's spread. It measures short stretches of the contour apart, so that one without a step counts
-# for much. A real step needs 0.95, less an allowance for the noise in so few pixels, or 0.5 in an
-# image so noisy that grains may have softened it. These limits were chosen on real and simulated
-# images: unlike a description length, they follow from no theory. A contour also fails if much
+# for much. A real step needs 0.95, less an allowance for the noise in so few pixels. Where grains of
+# noise may have softened it, it needs less, as far as the two distributions overlap. That limit was
+# chosen on real and simulated images: unlike a description length, it follows from no theory. A contour also fails if much
 # of its regions' difference is due to uneven light.
 #
 # ## Step 2: take away the shading
