@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -18,7 +18,8 @@ _AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") el
 CORES = min(int(os.environ.get("NUMBA_NUM_THREADS") or _AVAILABLE or 1), 8)
 
 _libraries = functools.cache(ThreadpoolController)  # finding them takes a millisecond
-_limits, _limits_lock = [], threading.Lock()
+_limits: list[Any] = []
+_limits_lock = threading.Lock()
 
 
 @contextmanager
