@@ -24,11 +24,12 @@ def fit(sums: np.ndarray, ndim: int) -> np.ndarray:
 
 
 def roundness(sums: np.ndarray, ndim: int) -> np.ndarray:
-    """1 for a disk, 0.8 for an ellipse twice as long as wide, and far less for other shapes."""
-    zz, _, _, yy, _, xx = covariance(sums.T)
-    variance = sum((zz, yy, xx)[-ndim:]) / ndim
-    disk = ball_volume(2 * np.sqrt((ndim + 2) * variance), ndim)
-    return fit(sums, ndim) ** (MISFIT - 1) * sums[:, 0] / disk
+    """1 for a disk, 0.8 for an ellipse twice as long as wide, and far less for other shapes.
+
+    Depth has no say in how long it is. A stack may cut it short, or have an unknown spacing.
+    """
+    yy, yx, xx = covariance(sums.T)[3:]
+    return fit(sums, ndim) ** MISFIT * 2 * np.sqrt(yy * xx - yx**2) / (yy + xx)
 
 
 def ball_volume(diameter: np.ndarray | float, ndim: int) -> np.ndarray:

@@ -68,6 +68,8 @@ def cut_into_parts(regions: Regions, samples: np.ndarray, widest: float) -> Part
     is_cut = np.bincount(labels[unseen], minlength=len(sums) + 1)[1:] > 0
 
     # Brightness wins no votes. What counts is a long, sharp, round outline that is its own.
+    if ndim == 3:  # a thin stack's first and last planes close every outline
+        length = length + np.bincount(labels[[0, -1]].ravel(), minlength=len(sums) + 1)[1:]
     own_share = np.minimum(length * diameter / (2.5 * ndim * sums[:, 0]), 1)
     quality = edge * tree.clutter / regions.height[region] * shape * fits[region] * own_share
     certainty = 1 - 1 / ((edge - 1) * diameter / (FAINTEST * ndim)).clip(1)

@@ -167,6 +167,13 @@ def test_volumes_with_thick_slices():
     assert thick._repr_png_().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("planes", [1, 2, 3, 5, 7])
+def test_a_thin_stack_cuts_its_objects_short_and_they_still_count(planes):
+    noise = np.random.default_rng(0).normal(0, 5, (planes, 200, 200))
+    stack = 20 + 100 * ndimage.gaussian_filter(lattice(200, 40, 10), 1) + noise
+    assert count_objects(stack, spacing=(1, 1, 1)).count == 25
+
+
 def test_the_table_keeps_to_the_image_as_it_was():
     image = IMAGE.copy()
     found = count_objects(image)
