@@ -38,10 +38,20 @@ def test_every_kind_of_no_data_becomes_nan_in_all_channels():
 def test_image_and_seeds_agree_on_no_data(shape, channels):
     image, seeds = np.random.default_rng(0).random(shape + channels), np.ones(shape, np.uint8)
     image[0] = np.nan
+    seeds[3] = 0
     seeds = np.ma.array(seeds, mask=np.indices(shape)[0] == 1)
     checked, marks = inputs.as_seeded(image, seeds, volume=True)
-    assert np.isnan(checked[:2]).all() and (marks[:2] < 0).all() and (marks[2:] == 1).all()
+    assert np.isnan(checked[:2]).all() and (marks[:2] < 0).all() and (marks[2:] == seeds[2:]).all()
     np.testing.assert_array_equal(checked[2:], image[2:])
+
+
+def test_seeds_masked_for_an_overlay_take_no_pixel_out():
+    seeds = np.zeros(NOISY.shape, int)
+    seeds[3], seeds[40] = 1, 2
+    painted = np.ma.array(np.full_like(seeds, 7), mask=True)
+    painted[3], painted[40] = 1, 2
+    for overlay in (np.ma.masked_equal(seeds, 0), painted):
+        np.testing.assert_array_equal(inputs.as_seeds(overlay, seeds.shape), seeds)
 
 
 @pytest.mark.parametrize("border", BORDERS)
@@ -62,6 +72,13 @@ def test_a_value_far_below_the_data_is_a_fill_away_from_the_border_too(dtype):
     assert inputs.robust_range(image) == (image[~DISC].min(), image[~DISC].max())
     assert not inputs.border_fill(np.where(DISC, -9999, 5).astype(dtype)).any()  # a drawing
     assert not inputs.border_fill((NOISY - 9999 * DISC).astype(dtype)).any()  # a dark object
+
+
+@pytest.mark.parametrize("side", [10, 16])
+def test_a_checkerboards_black_squares_are_not_a_fill(side):
+    rows, columns = np.indices((200, 240)) // side
+    white = np.random.default_rng(0).normal(200, 10, rows.shape)
+    assert not inputs.border_fill((rows + columns) % 2 * white).any()
 
 
 def test_a_black_background_is_not_a_fill():

@@ -132,7 +132,10 @@ def as_labels(
 
 def as_seeds(seeds: ArrayLike, shape: tuple[int, ...], volume: bool = False) -> np.ndarray:
     """Labels with at least one seed: 0 is unmarked, and a negative number takes the pixel out."""
-    array = _taking_out(as_labels(seeds, shape, "seeds", volume), np.ma.getmask(seeds))
+    array, hidden = as_labels(seeds, shape, "seeds", volume), np.ma.getmask(seeds)
+    # A mask that hides every unmarked pixel is there to show the strokes alone.
+    is_overlay = hidden.any() and array[~hidden].all()
+    array = array * ~hidden if is_overlay else _taking_out(array, hidden)
     if array.max() <= 0:
         raise ValueError("There are no seeds. Mark some pixels with a label: 1, 2 and so on.")
     return array

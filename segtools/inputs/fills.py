@@ -49,6 +49,8 @@ def border_fill(image: np.ndarray, ndim: int = 2) -> np.ndarray:
     if is_saturation or is_drawing or area < SMALLEST_SCENE * scene.size:
         return nowhere
     fill = _seen_from_border(padding)
+    if 2 * np.count_nonzero(fill) < np.count_nonzero(padding):  # the scene has more of it itself
+        return nowhere
     edge = channels[scipy.ndimage.binary_dilation(fill) & ~fill & valid_pixels(image)].astype(float)
     return fill if edge.size and np.percentile(np.abs(edge - value), 25) >= near else nowhere
 
