@@ -15,6 +15,7 @@ from segtools.resizing import resample, resample_labels, working_shape
 
 LEVELS, DECAY = 5, 0.75  # strokes hold few independent samples of a coarse level, so it counts less
 BANDWIDTH, OUTLIERS, MARGIN = 0.1, 0.01, 0.5  # in spreads; a density; nats per value
+LINEAR = 2  # spreads from the median, beyond which a value counts as its logarithm does
 
 
 class Exposure(NamedTuple):
@@ -84,7 +85,8 @@ def _filter_bank(channels: np.ndarray, exposure: Exposure) -> list[Image.Image]:
     level = [
         each.astype(np.float32).clip(*robust_range(each)) for each in np.moveaxis(channels, 2, 0)
     ]
-    level = [(each - center[k]) / spread[k] for k, each in enumerate(level)]
+    unit = LINEAR * spread  # or a speck far brighter than any stroke would outvote all near it
+    level = [LINEAR * np.arcsinh((each - center[k]) / unit[k]) for k, each in enumerate(level)]
     maps, mean = [Image.fromarray(each) for each in level], np.mean(level, axis=0)
     half = _halved(mean)
     level.append(np.abs(mean - resample(half, mean.shape)))  # the finest texture

@@ -157,6 +157,16 @@ def test_a_hot_pixel_or_an_undeclared_fill_changes_little(model, value):
         assert iou(model.segment(spoiled).mask[:, 12:], OTHER[:, 12:]) > 0.93
 
 
+@pytest.mark.parametrize("level", [3000, 60000])
+def test_a_bright_speck_has_no_say_far_from_itself(level):
+    gray = ((60,), (110,))
+    model = fit_classifier(photographed(TRUTH, gray)[..., 0].astype(np.uint16), SEEDS)
+    image, speck = photographed(OTHER, gray)[..., 0].astype(np.uint16), np.zeros(SHAPE, bool)
+    speck[46:52, 60:66] = True
+    away = ~ndimage.binary_dilation(speck, iterations=6)
+    assert iou(model.segment(np.where(speck, level, image)).mask & away, OTHER & away) > 0.9
+
+
 def test_a_crop_of_one_pixel_or_a_mirror_changes_little():
     image = sample("nuclei")[:256, :256]
     model = fit_classifier(image, painted(sample("nuclei_truth")[:256, :256] > 0))
