@@ -6,6 +6,7 @@ contour's lengths and positions are counted in units of √A pixels.
 """
 
 import functools
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -23,10 +24,11 @@ END_SHARE = 1 / 8  # of the pixels, that count as the darkest or the brightest
 def correlation_area(levels: Levels) -> float:
     """The sum of the noise's autocorrelation over all lags: 1 for white noise."""
     ranks = np.append(levels.ranks(), np.nan).astype(np.float32)  # the last is for no data
-    return _correlation_length(levels.index, ranks) * _correlation_length(levels.index.T, ranks)
+    ways = levels.index, levels.index.T
+    return math.prod(_correlation_length(index, ranks, levels.zoom) for index in ways)
 
 
-def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
+def _correlation_length(index: np.ndarray, ranks: np.ndarray, zoom: int) -> float:
     """The sum of the autocorrelation along the rows, read from the variogram.
 
     The variogram is the mean squared difference at each lag. For noise alone, its median and its
@@ -57,7 +59,7 @@ def _correlation_length(index: np.ndarray, ranks: np.ndarray) -> float:
 
     by_median = _grain_width(lambda lag: np.median(per_tile(lag)), lags)
     shortest = min(by_median, _grain_width(lambda lag: np.mean(per_tile(lag)), lags))
-    if shortest == 1 or len(complete) == 0:
+    if shortest == 1 or len(complete) == 0 or zoom > 1:
         return shortest
     # Crowded objects raise a variogram as wide grains do. But noise is as smooth at one gray as at
     # another, while between the objects, or on them, the finer grain of the real noise shows.

@@ -96,7 +96,7 @@ def _without_shading(snake: Snake, grays: Grays, drawn: Drawn | None, area: floa
 def _heights(answer: Answer, grays: Grays, meant: np.ndarray | None) -> np.ndarray | None:
     """The image's `relative_heights`, if they show objects, given a snake's `answer`."""
     flat = grays.flat()
-    if not has_edges(flat, grays.valid):  # noise hides any blur
+    if not has_edges(flat, answer.levels):  # noise hides any blur
         return None
     if answer.found and meant is None:
         flat = _one_sided(flat, answer.mask)

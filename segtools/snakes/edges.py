@@ -31,10 +31,11 @@ def sharpness(
     outside, inside = (grays[np.searchsorted(each, QUANTILES * each[-1])] for each in below)
     difference = np.abs(inside - outside).mean()
 
-    touching = np.flatnonzero(widened(mask) & widened(~mask) & levels.valid & where)
+    mask, where, index = map(levels.unzoomed, (mask, levels.valid & where, levels.index))
+    touching = np.flatnonzero(widened(mask) & widened(~mask) & where)
     rows, columns = np.divmod(touching, mask.shape[1])
     stretch = rows // STRETCH * (mask.shape[1] // STRETCH + 1) + columns // STRETCH
-    group, level = 2 * stretch + mask[rows, columns], levels.index[rows, columns]
+    group, level = 2 * stretch + mask[rows, columns], index[rows, columns]
     sizes = np.bincount(group, minlength=2 * stretch.max(initial=0) + 2)
     lengths = sizes.reshape(-1, 2).min(axis=1)
     if difference == 0 or not lengths.any():
@@ -56,8 +57,9 @@ def some_stretches(labels: np.ndarray) -> np.ndarray:
     return enlarge(is_chosen, STRETCH, labels.shape)
 
 
-def has_edges(image: np.ndarray, valid: np.ndarray, least: float = UNEVEN_SLOPES) -> bool:
+def has_edges(image: np.ndarray, levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
     """Whether the slopes are more uneven than those of noise: steep here, and flat there."""
+    image, valid = levels.unzoomed(image), levels.unzoomed(levels.valid)
     slope = slopes(blurred(blurred(image, 0.7), 0.7))[1:-1, 1:-1][valid[1:-1, 1:-1]]
     return bool(len(slope) * np.square(slope).sum() > least * slope.sum() ** 2)
 
@@ -74,7 +76,7 @@ def is_not_noise(levels: Levels, least: float = UNEVEN_SLOPES) -> bool:
     widths = (levels.counts / levels.counts.sum() * len(NORMAL)).astype(np.float32)
     ranks = levels.lookup(widths.cumsum() - widths, len(NORMAL) / 2)
     ranks += jitter * levels.lookup(widths)
-    return has_edges(NORMAL.take(ranks.astype(np.intp), mode="clip"), levels.valid, least)
+    return has_edges(NORMAL.take(ranks.astype(np.intp), mode="clip"), levels, least)
 
 
 def widened(mask: np.ndarray, reach: int = 1) -> np.ndarray:

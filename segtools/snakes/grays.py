@@ -24,6 +24,13 @@ class Grays:
         self.light = ShadingEstimator(self.values, area)
 
     @cached_property
+    def gray_level(self) -> float:
+        """The step to which the values were rounded. The bulk of them has at most 8 bits."""
+        sample = self.values[::3, ::3][self.valid[::3, ::3]]
+        bulk = np.ptp(np.quantile(sample, [0.02, 0.98])) if len(sample) else 1
+        return float(np.clip(np.diff(np.unique(sample)).min(initial=1), bulk / 255, 1 / 16))
+
+    @cached_property
     def shading(self) -> Shading:
         """The surface that the image alone shows, unless it is too slight to move a contour."""
         shading, sample = self.light.fit(), self.values[:: len(self.values) // 64 | 1]
@@ -48,9 +55,7 @@ class Grays:
         """The values plus noise of half a gray level, which hides that they were rounded.
 
         After a smooth surface is subtracted from whole numbers, their fractional parts depend on
-        position, and step laws would find stripes. No gray level counts as finer than 8 bits.
+        position, and step laws would find stripes.
         """
-        gaps = np.diff(np.unique(self.values[::3, ::3]))
-        level = np.clip(np.nanmin(gaps, initial=1), 1 / 255, 1 / 16)
         noise = np.random.default_rng(0).standard_normal(self.values.shape, np.float32)
-        return self.values + np.float32(level / 2) * noise
+        return self.values + np.float32(self.gray_level / 2) * noise

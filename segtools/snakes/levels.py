@@ -13,6 +13,7 @@ from segtools.snakes.shading import NO_SHADING, Shading
 
 MAX_LEVELS = 256
 SAMPLE_SIZE = 1 << 18  # values that choose the levels of a large image
+FEW = 16  # so few levels, or runs of equal rows, are a drawing's
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,18 @@ class Levels:
     def valid(self) -> np.ndarray:
         """Which pixels have data."""
         return self.index < len(self.counts)
+
+    @cached_property
+    def zoom(self) -> int:
+        """How many times most rows and columns stand side by side, as in a screenshot."""
+        changes = (np.diff(self.index, axis=axis).any(axis=1 - axis) for axis in (0, 1))
+        runs = [np.diff(np.flatnonzero(np.r_[1, each, 1])) for each in changes]
+        is_drawing = min(len(self.counts), *map(len, runs)) <= FEW
+        return 1 if is_drawing else int(min(map(np.median, runs)))
+
+    def unzoomed(self, image: np.ndarray) -> np.ndarray:
+        """One pixel of each block that the zoom made, whose outline is no edge of the scene."""
+        return image[self.zoom // 2 :: self.zoom, self.zoom // 2 :: self.zoom]
 
     def ranks(self) -> np.ndarray:
         """The middle rank of each level, from 0 to 1."""

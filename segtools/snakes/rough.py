@@ -24,7 +24,8 @@ def rough_objects(flat: np.ndarray, grays: Grays) -> np.ndarray:
         shares = _margin_shares(image, valid) if is_bright is None else {is_bright: 1}
         options = []
         for side, share in shares.items():
-            regions, votes = _regions(image if side else _darkness(image, grays), valid)
+            view = image if side else _darkness(image, grays)
+            regions, votes = _regions(view, valid, min(grays.gray_level, 1 / 255))
             # Dark regions vote twice, since the white gaps in stained tissue are round too.
             options.append((MARGIN_VOTES * share + (1 if side else 2) * votes, side, regions))
         _, is_bright, regions = max(options)
@@ -52,10 +53,9 @@ def _darkness(image: np.ndarray, grays: Grays) -> np.ndarray:
     return -np.log(light + light.mean() / 10 + 1e-9)
 
 
-def _regions(view: np.ndarray, valid: np.ndarray) -> tuple[Regions, float]:
+def _regions(view: np.ndarray, valid: np.ndarray, gray_level: float) -> tuple[Regions, float]:
     """The bright regions, and their votes: more for a round and clear one, whatever its size."""
-    rounding = float(np.ptp(view)) / 765  # a third of an 8-bit level
-    tree = ComponentTree(view, valid, rounding)
+    tree = ComponentTree(view, valid, rounding=float(np.ptp(view)) * gray_level / 3)
     is_background = tree.area > 2 / 3 * valid.sum()
     found = tree.best(tree.area * (tree.edge - 1) ** 2 * ~is_background)
     roundness = np.minimum(np.pi / 4 * found.width**2 / found.area, 1)

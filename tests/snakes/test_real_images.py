@@ -315,6 +315,24 @@ def test_shading_takes_no_water_from_a_flood(seed):
     assert st.iou(*(st.statistical_snake(image, plain=p).mask for p in (False, True))) > 0.95
 
 
+@both_snakes
+@pytest.mark.parametrize("zoom", [3, 5.5, 8])
+@pytest.mark.parametrize("contrast", [20, 30, 45])
+def test_a_zoomed_screenshot_shows_the_same_object(snake, zoom, contrast):
+    truth = st.scene("shore", (60, 80))
+    image = bytes_of(100 + contrast * truth + noise(15, truth.shape))
+    zoomed = np.ix_(*((np.arange(zoom * side) / zoom).astype(int) for side in truth.shape))
+    assert st.iou(snake(image[zoomed]).mask, truth[zoomed]) > 0.9
+
+
+@both_snakes
+def test_a_saturated_spot_leaves_dim_objects_as_they_were(snake):
+    cells = OBJECTS["cells"]
+    image = np.random.default_rng(0).poisson(100 + 200 * blurred(cells, 1.5)).astype(np.uint16)
+    image[43:49, 44:50] = 65535
+    assert st.iou(snake(image).mask, cells) > 0.85
+
+
 def test_decibels():
     assert st.decibels([[0, 0.1, 100]]).tolist() == [[-10, -10, 20]]
     assert st.decibels([[-12.0, 3]]).tolist() == [[-12, 3]]
