@@ -12,7 +12,7 @@ import numpy as np
 from segtools.snakes.answers import Answer, answer_of
 from segtools.snakes.correlation import correlation_area
 from segtools.snakes.edges import has_edges, widened
-from segtools.snakes.grays import Grays
+from segtools.snakes.grays import SLIGHT, Grays
 from segtools.snakes.half_height import edge_width, relative_heights, shows_objects
 from segtools.snakes.levels import rank_levels
 from segtools.snakes.pointing import of_its_gray, of_its_height, pointed_at
@@ -34,15 +34,15 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     # 1. The paper's snake.
     answer = answer_of(snake, drawn)
     snake.advance()  # a snake that ended early has shown no progress yet
-    is_light = answer.found and answer.is_finished and _follows_the_light(grays, answer.mask)
-    passes, finding = (False, "followed the light") if is_light else answer.verdict(meant)
+    is_uneven = answer.found and answer.is_finished and _is_unevenly_lit(grays, answer.mask)
+    passes, finding = (False, "lay in uneven light") if is_uneven else answer.verdict(meant)
     reason = f"The plain snake {finding}."
     if passes:
         return replace(answer, reason=reason)
 
     # 2. The same without the shading.
-    if is_light or grays.shading.degree:
-        even = _without_shading(snake, grays, drawn, area)
+    if is_uneven or grays.shading.degree:
+        even = _without_shading(snake, answer.mask, grays, drawn, area)
         passes, finding = even.verdict(meant)
         reason += f" Without the shading, it {finding}."
         if passes and meant is None:
@@ -65,31 +65,28 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     return replace(answer, reason=f"{reason} Half height found nothing better.")
 
 
-def _follows_the_light(grays: Grays, mask: np.ndarray) -> bool:
-    """Whether a quarter of the difference between the two regions is due to the shading.
+def _is_unevenly_lit(grays: Grays, mask: np.ndarray) -> bool:
+    """Whether the shading is more than slight, beside the difference between the two regions.
 
     Sharpness cannot tell: in noise, a contour finds a step anywhere, around pixels that suit it.
     """
-    if (shading := grays.light.fit(mask)).degree == 0:
-        return False
     values, inside = grays.values[::3, ::3], mask[::3, ::3]
-    sides = [side & ~np.isnan(values) for side in (inside, ~inside)]
-    before, after = (
-        np.ptp([np.median(image[side]) for side in sides if side.any()] or [0])
-        for image in (values, shading.taken_from(values))
-    )
-    return bool(after < 0.75 * before)
+    sides = [values[side & ~np.isnan(values)] for side in (inside, ~inside)]
+    difference = np.ptp([np.median(side) for side in sides if len(side)] or [0])
+    return bool(grays.light.fit(mask).surface(values.shape).std() > SLIGHT * difference)
 
 
-def _without_shading(snake: Snake, grays: Grays, drawn: Drawn | None, area: float | None) -> Answer:
-    """Fit the surface and the contour twice. The first contour keeps the object out of the fit."""
+def _without_shading(
+    snake: Snake, mask: np.ndarray, grays: Grays, drawn: Drawn | None, area: float | None
+) -> Answer:
+    """Fit the surface and the contour twice. The last contour keeps the object out of the fit."""
 
-    def beside(mask: np.ndarray | None) -> Answer:
+    def beside(mask: np.ndarray) -> Answer:
         shading = grays.light.fit(mask)
         grains = area or correlation_area(rank_levels(shading.taken_from(grays.values)))
         return answer_of(replace(snake, model=first_steps(grays.levels(shading), grains)), drawn)
 
-    first = beside(None)
+    first = beside(mask)
     return beside(first.mask) if first.is_finished and first.found else first
 
 

@@ -9,7 +9,7 @@ from segtools.inputs import fill_no_data, robust_range, valid_pixels
 from segtools.snakes.levels import Levels, rank_levels
 from segtools.snakes.shading import NO_SHADING, Shading, ShadingEstimator
 
-SLIGHT = 0.2  # of the image's standard deviation
+SLIGHT = 0.2  # the most spread of a shading that moves no contour, as a share of the scene's
 
 
 class Grays:

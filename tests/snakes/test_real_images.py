@@ -333,6 +333,20 @@ def test_a_saturated_spot_leaves_dim_objects_as_they_were(snake):
     assert st.iou(snake(image).mask, cells) > 0.85
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_the_shading_does_not_swallow_a_large_soft_object(seed):
+    disc, grains = np.hypot(X, Y) < 0.6, ndimage.gaussian_filter(noise(1, seed=seed), 1.5)
+    image = 3 * blurred(disc, 2.5) + grains / grains.std()
+    assert st.iou(st.statistical_snake(image).mask, disc) > 0.9
+
+
+@pytest.mark.parametrize("depth", [10, 15, 20, 25])
+def test_dark_corners_do_not_join_a_dark_object(depth):
+    disc = np.hypot(X, Y) < 0.3
+    image = 120 - 20 * disc - depth * (X**2 + Y**2) / 2 + noise(13)
+    assert st.iou(st.statistical_snake(image).mask, disc) > 0.9
+
+
 def test_decibels():
     assert st.decibels([[0, 0.1, 100]]).tolist() == [[-10, -10, 20]]
     assert st.decibels([[-12.0, 3]]).tolist() == [[-12, 3]]
