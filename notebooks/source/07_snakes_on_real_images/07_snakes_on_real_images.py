@@ -127,8 +127,8 @@ assert statistical_snake(noisy_image(scene(), "gamma", 0.3)).answered_by == "pla
 # noise's spread. It measures short stretches of the contour apart, so that one without a step counts
 # for much. A real step needs 0.95, less an allowance for the noise in so few pixels. Where grains of
 # noise may have softened it, it needs less, as far as the two distributions overlap. That limit was
-# chosen on real and simulated images: unlike a description length, it follows from no theory. A contour also fails if much
-# of its regions' difference is due to uneven light.
+# chosen on real and simulated images: unlike a description length, it follows from no theory.
+# A contour also fails if the light varies by much of its regions' difference.
 #
 # ## Step 2: take away the shading
 #
