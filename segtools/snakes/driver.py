@@ -18,6 +18,7 @@ from segtools.snakes.levels import rank_levels
 from segtools.snakes.pointing import of_its_gray, of_its_height, pointed_at
 from segtools.snakes.polygons.contour import PolygonContour
 from segtools.snakes.rough import rough_objects
+from segtools.snakes.shading import ShadingEstimator
 from segtools.snakes.stages import History, Snake, choose_steps
 from segtools.snakes.starts import Drawn, from_start
 from segtools.snakes.steps import first_steps
@@ -34,7 +35,7 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     # 1. The paper's snake.
     answer = answer_of(snake, drawn)
     snake.advance()  # a snake that ended early has shown no progress yet
-    is_uneven = answer.found and answer.is_finished and _is_unevenly_lit(grays, answer.mask)
+    is_uneven = answer.found and answer.is_finished and _is_unevenly_lit(answer)
     passes, finding = (False, "lay in uneven light") if is_uneven else answer.verdict(meant)
     reason = f"The plain snake {finding}."
     if passes:
@@ -65,15 +66,19 @@ def three_steps(image: np.ndarray, snake: Snake, drawn: Drawn | None, area: floa
     return replace(answer, reason=f"{reason} Half height found nothing better.")
 
 
-def _is_unevenly_lit(grays: Grays, mask: np.ndarray) -> bool:
+def _is_unevenly_lit(answer: Answer) -> bool:
     """Whether the shading is more than slight, beside the difference between the two regions.
 
     Sharpness cannot tell: in noise, a contour finds a step anywhere, around pixels that suit it.
+    Both are measured in ranks, which are all that the snake saw. In radar intensities, the bright
+    land's texture would pass for light.
     """
-    values, inside = grays.values[::3, ::3], mask[::3, ::3]
-    sides = [values[side & ~np.isnan(values)] for side in (inside, ~inside)]
-    difference = np.ptp([np.median(side) for side in sides if len(side)] or [0])
-    return bool(grays.light.fit(mask).surface(values.shape).std() > SLIGHT * difference)
+    levels, mask = answer.levels, answer.mask
+    ranks = levels.lookup(levels.ranks().astype(np.float32), np.nan)
+    light = ShadingEstimator(ranks, answer.snake.model.area)
+    counts = levels.histograms(mask, 2)
+    difference = np.ptp([np.average(levels.ranks(), weights=side) for side in counts if side.any()])
+    return bool(light.fit(mask).surface(light.means.shape).std() > SLIGHT * difference)
 
 
 def _without_shading(

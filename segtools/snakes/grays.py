@@ -21,7 +21,11 @@ class Grays:
         values = np.clip(image, low, high, dtype=float, order="C")
         values -= low
         self.values = np.divide(values, self.span, out=np.empty(image.shape, np.float32))
-        self.light = ShadingEstimator(self.values, area)
+        self.area = area
+
+    @cached_property
+    def light(self) -> ShadingEstimator:
+        return ShadingEstimator(self.values, self.area)
 
     @cached_property
     def gray_level(self) -> float:

@@ -137,6 +137,14 @@ def test_shading_does_not_swallow_a_faint_coast():
     assert st.iou(*masks) > 0.9
 
 
+@both_snakes
+@pytest.mark.parametrize("power", [1, 0.5], ids=["intensity", "amplitude"])
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[56:], np.s_[:160, 96:]])
+def test_bright_land_is_not_taken_for_light_in_any_units(snake, power, part):
+    coast = st.sample("radar_coast")[part]
+    assert st.iou(snake(coast**power).mask, snake(st.decibels(coast)).mask) > 0.95
+
+
 def test_the_laws_are_those_of_the_image_less_its_shading():
     image = 1e6 + 1000 * FAULTS["steep ramp"](CLOVER)
     result = st.statistical_snake(image)
