@@ -24,7 +24,8 @@ Drawn = tuple[SnakeState, np.ndarray]  # the first state, and each pixel's regio
 def from_start(snake: Snake, drawn: Drawn | None) -> History:
     """The three stages, from all that looks like the user's start if there is one.
 
-    The start itself comes second, since it may slide to a stronger split that was not meant.
+    The start itself comes second, since it may slide to a stronger split that was not meant. The
+    automatic starts come last: a dab's few pixels can give too rough a law to find anything.
     """
     if drawn is None:
         return from_automatic_starts(snake, automatic_starts(snake))
@@ -42,7 +43,10 @@ def from_start(snake: Snake, drawn: Drawn | None) -> History:
         is_kept = history[-1].names[history[-1].contour.labels()] == start.names[labels]
         if snake.beats_one_region(history[-1]) and is_kept[meant].mean() > 0.5:
             return history
-    return _with_start_labels(snake.three_stages(start), labels)
+    history = snake.three_stages(start)
+    if snake.search and snake.regions == 2 and not snake.beats_one_region(history[-1]):
+        history = [start, *from_start(snake, None)]
+    return _with_start_labels(history, labels)
 
 
 def _searched(snake: Snake, labels: np.ndarray) -> History:

@@ -145,6 +145,18 @@ def test_bright_land_is_not_taken_for_light_in_any_units(snake, power, part):
     assert st.iou(snake(coast**power).mask, snake(st.decibels(coast)).mask) > 0.95
 
 
+@both_snakes
+def test_a_dab_anywhere_on_land_or_water_finds_it(snake):
+    coast = st.decibels(st.sample("radar_coast"))
+    land = snake(coast).mask
+    for side in land, ~land:
+        places = np.argwhere(ndimage.minimum_filter(side, 7, mode="constant"))
+        for row, column in np.random.default_rng(0).choice(places, 6):
+            dab = np.zeros_like(side)
+            dab[row - 2 : row + 3, column - 2 : column + 3] = True
+            assert st.iou(snake(coast, start=dab).mask, side) > 0.7  # the lakes can differ
+
+
 def test_the_laws_are_those_of_the_image_less_its_shading():
     image = 1e6 + 1000 * FAULTS["steep ramp"](CLOVER)
     result = st.statistical_snake(image)
